@@ -1,0 +1,1 @@
+"""All of Theta Lab's logic. It never imports Streamlit or Plotly."""

@@ -1,0 +1,5 @@
+"""The one error that users are meant to see."""
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line of plain text that names the cause."""

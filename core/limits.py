@@ -1,0 +1,38 @@
+"""How much one visitor may ask of the machine."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .errors import InputError
+from .nn import count_thetas
+
+CLASSROOM_VARIABLE = "THETALAB_CLASSROOM"
+MB = 2**20
+
+
+class Limits(NamedTuple):
+    upload_bytes: int
+    image_pixels: int
+    zip_files: int
+    zip_bytes: int
+    table_cells: int
+    thetas: int
+
+
+OWN_MACHINE = Limits(1024 * MB, 100_000_000, 100_000, 4096 * MB, 50_000_000, 20_000_000)
+CLASSROOM = Limits(50 * MB, 25_000_000, 10_000, 200 * MB, 2_000_000, 5_000_000)
+
+
+def is_classroom() -> bool:
+    return os.environ.get(CLASSROOM_VARIABLE) == "1"
+
+
+def limits() -> Limits:
+    return CLASSROOM if is_classroom() else OWN_MACHINE
+
+
+def check_network_size(sizes: Sequence[int]) -> None:
+    """Refuse a network with too many thetas, before any of them is made."""
+    if (thetas := count_thetas(sizes)) > limits().thetas:
+        raise InputError(f"That network has {thetas:,} thetas; the limit is {limits().thetas:,}.")

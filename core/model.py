@@ -1,0 +1,132 @@
+"""A trained model, and its file: a versioned .npz that is read without pickle."""
+
+import io
+import json
+import math
+import os
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from .errors import InputError
+from .limits import MB, check_network_size, limits
+from .nn import Network
+from .nn.arrays import Array
+
+FORMAT_VERSION = 1
+_ARRAY = "$array"  # In the manifest, {"$array": name} stands for an array of the file.
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`kind` is "table" or "scans". The dicts hold JSON values and arrays, nested freely.
+
+    `preprocessing` turns raw data into the network's inputs. `record` says how the model was
+    trained and scored.
+    """
+
+    kind: str
+    network: Network
+    classes: tuple[str, ...]
+    preprocessing: dict[str, Any] = field(default_factory=dict)
+    record: dict[str, Any] = field(default_factory=dict)
+
+
+def model_bytes(model: Model) -> bytes:
+    arrays: dict[str, Any] = {"thetas": model.network.thetas}
+
+    def set_aside(value: object) -> object:
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, np.ndarray):
+            raise TypeError(f"A model file cannot hold a {type(value).__name__}.")
+        arrays[name := f"array_{len(arrays)}"] = value
+        return {_ARRAY: name}
+
+    manifest = {
+        "version": FORMAT_VERSION,
+        "kind": model.kind,
+        "sizes": model.network.sizes,
+        "activations": model.network.activations,
+        "output": model.network.output,
+        "classes": model.classes,
+        "preprocessing": model.preprocessing,
+        "record": model.record,
+    }
+    text = json.dumps(manifest, default=set_aside).encode()
+    file = io.BytesIO()
+    np.savez(file, allow_pickle=False, manifest=np.frombuffer(text, np.uint8), **arrays)
+    return file.getvalue()
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    Path(path).write_bytes(model_bytes(model))
+
+
+def load_model(source: str | os.PathLike[str] | bytes, kind: str | None = None) -> Model:
+    """Read a path or a file's bytes. With `kind`, refuse a model of the other kind."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as file:
+            model = _read(file)
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot open {error.filename}: {error.strerror}.") from error
+    except Exception as error:  # A damaged zip, array or manifest can raise almost anything.
+        raise InputError("This is not a Theta Lab model file, or it is damaged.") from error
+    if kind and model.kind != kind:
+        needs = "tables" if model.kind == "table" else "scans"
+        raise InputError(f"This model was trained on {needs}, and can only be used on {needs}.")
+    return model
+
+
+def _read(file: zipfile.ZipFile) -> Model:
+    most = min(limits().upload_bytes * 2, limits().zip_bytes)
+    if sum(entry.file_size for entry in file.infolist()) > most:
+        raise InputError(f"This model file unpacks to more than the limit of {most // MB:,} MB.")
+    arrays: dict[str, Array] = {}
+
+    def array(name: str) -> Array:
+        if name not in arrays:
+            entry = file.getinfo(f"{name}.npy")
+            with file.open(entry) as stream:
+                arrays[name] = _read_array(stream, entry.file_size)
+        return arrays[name]
+
+    def put_back(value: dict[str, Any]) -> Any:
+        return array(value[_ARRAY]) if value.keys() == {_ARRAY} else value
+
+    manifest = json.loads(array("manifest").tobytes(), object_hook=put_back)
+    if manifest["version"] > FORMAT_VERSION:
+        raise InputError("A newer Theta Lab wrote this model file. Upgrade to open it.")
+    sizes = tuple(int(size) for size in manifest["sizes"])
+    check_network_size(sizes)
+    network = Network(sizes, tuple(manifest["activations"]), manifest["output"], array("thetas"))
+    model = Model(
+        manifest["kind"],
+        network,
+        tuple(str(name) for name in manifest["classes"]),
+        dict(manifest["preprocessing"]),
+        dict(manifest["record"]),
+    )
+    if (
+        model.kind not in ("table", "scans")
+        or len(model.classes) != max(2, sizes[-1])
+        or network.thetas.dtype not in (np.float32, np.float64)
+        or not np.isfinite(network.thetas).all()
+    ):
+        raise ValueError("The parts of the model do not fit together.")
+    return model
+
+
+def _read_array(stream: IO[bytes], stored_bytes: int) -> Array:
+    # NumPy reserves whatever the header claims, so check the claim first.
+    np.lib.format.read_magic(stream)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    if math.prod(shape) * max(1, dtype.itemsize) > stored_bytes:
+        raise ValueError("An array is shorter than its header says.")
+    stream.seek(0)
+    return np.lib.format.read_array(stream, allow_pickle=False)

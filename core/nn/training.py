@@ -1,0 +1,170 @@
+"""The training loop."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .examples import Examples
+from .network import Network
+from .objective import Objective
+from .optimisers import UPDATE_RULES, in_blocks
+from .passes import Dropout
+from .solvers import SOLVERS, solver_iterations
+
+OPTIMISERS = (*UPDATE_RULES, *SOLVERS)
+MOST_REPORTS = 500
+MOST_COST_ROWS = 2000  # Beyond this, the training cost is measured on one random sample.
+RUNAWAY = 1e6  # A cost this many times the first has diverged, finite or not.
+
+Outcome = Literal["running", "finished", "converged", "stopped early", "diverged"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to train. For "tnc" and "lbfgs" an epoch is an iteration on the full batch.
+
+    `patience` stops training after that many epochs without a better validation cost, and keeps
+    the best thetas. `report_every` is in epochs; by default a run reports at most 500 times.
+    """
+
+    optimiser: str = "adam"
+    learning_rate: float = 0.01
+    epochs: int = 200
+    batch_size: int | None = None
+    l1: float = 0.0
+    l2: float = 0.0
+    dropout: float = 0.0
+    patience: int | None = None
+    seed: int = 0
+    report_every: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.optimiser not in OPTIMISERS:
+            raise ValueError(f"The optimisers are {', '.join(OPTIMISERS)}.")
+        if not 0 < self.learning_rate < math.inf:
+            raise ValueError("The learning rate must be a number above 0.")
+        counts = (self.epochs, self.batch_size, self.patience, self.report_every)
+        if any(count is not None and count < 1 for count in counts):
+            raise ValueError("Epochs, batch size, patience and report interval must be at least 1.")
+        if not (self.l1 >= 0 and self.l2 >= 0 and 0 <= self.dropout < 1):
+            raise ValueError("Penalties cannot be negative, and dropout must be below 1.")
+        if self.optimiser in SOLVERS and self.dropout:
+            raise ValueError("TNC and L-BFGS need the same cost each time, so no dropout.")
+
+
+class Progress(NamedTuple):
+    """The costs, without penalties, of the thetas after `epoch` epochs."""
+
+    epoch: int
+    cost: float
+    validation_cost: float | None
+
+
+class Training:
+    """Trains a network in place, as far as it is iterated: `for progress in Training(...)`.
+
+    `history` begins with epoch 0. `learning_rate` and the thetas may be changed between reports.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        examples: Examples,
+        settings: Settings,
+        validation: Examples | None = None,
+    ) -> None:
+        if settings.patience and validation is None:
+            raise ValueError("Early stopping needs validation examples.")
+        started = time.perf_counter()
+        self.network, self.settings = network, settings
+        self.learning_rate = settings.learning_rate
+        self.outcome: Outcome = "running"
+        self._random = np.random.default_rng(settings.seed)
+        dropout = Dropout(settings.dropout, self._random) if settings.dropout else None
+        self.objective = self._measured = Objective(
+            network, examples, settings.l1, settings.l2, dropout
+        )
+        if len(examples.x) > MOST_COST_ROWS:
+            sample = self._random.choice(len(examples.x), MOST_COST_ROWS, replace=False)
+            self._measured = Objective(network, examples.take(sample))
+        self._validation = None if validation is None else Objective(network, validation)
+        self._epochs = (
+            solver_iterations(settings.optimiser, self.objective)
+            if settings.optimiser in SOLVERS
+            else self._descend()
+        )
+        self.history = [self._measure(0)]
+        self.kept = self.history[0]  # The report whose thetas a stopped run ends with.
+        self._kept_thetas = network.thetas.copy()
+        self.seconds = time.perf_counter() - started
+
+    def _descend(self) -> Iterator[None]:
+        """Each epoch: for each batch, find the gradient and update the thetas."""
+        objective, size = self.objective, self.settings.batch_size
+        rules = in_blocks(self.settings.optimiser, self.network.thetas, objective.gradient)
+        count = len(objective.inputs)
+        while True:
+            if size is None or size >= count:
+                batches = iter([objective.everything])
+            else:
+                order = self._random.permutation(count)
+                batches = (objective.batch(order[at : at + size]) for at in range(0, count, size))
+            for batch in batches:
+                objective.find_gradient(batch)
+                for rule in rules:
+                    rule.update(self.learning_rate)
+            yield
+
+    def __iter__(self) -> "Training":
+        return self
+
+    @np.errstate(all="ignore")  # Overflow is an outcome here, "diverged", not a warning.
+    def __next__(self) -> Progress:
+        """Train up to the next report."""
+        if self.outcome != "running":
+            raise StopIteration
+        started, settings, epoch = time.perf_counter(), self.settings, self.history[-1].epoch
+        interval = settings.report_every or math.ceil(settings.epochs / MOST_REPORTS)
+        wanted = min(interval, settings.epochs - epoch)
+        done = sum(1 for _ in islice(self._epochs, wanted))
+        progress = self._measure(epoch + done)
+        outcome = self._judge(progress, converged=done < wanted)
+        if outcome != "running":
+            self.network.thetas[:] = self._kept_thetas
+            self._epochs = iter(())  # Frees the optimiser's memory.
+        if done and outcome != "diverged":
+            self.history.append(progress)
+        self.seconds += time.perf_counter() - started
+        self.outcome = outcome
+        return self.history[-1]
+
+    def run(self) -> "Training":
+        """Train to the end."""
+        for _ in self:
+            pass
+        return self
+
+    @np.errstate(all="ignore")
+    def _measure(self, epoch: int) -> Progress:
+        validation_cost = self._validation.cost() if self._validation else None
+        return Progress(epoch, self._measured.cost(), validation_cost)
+
+    def _judge(self, progress: Progress, converged: bool) -> Outcome:
+        """Keep these thetas if they are the ones to end with, and say whether to go on."""
+        patience, validation_cost = self.settings.patience, progress.validation_cost or 0
+        bounded = progress.cost <= RUNAWAY * max(1, self.history[0].cost)  # False for NaN too.
+        if not (bounded and validation_cost < math.inf and np.isfinite(self.network.thetas).all()):
+            return "diverged"
+        if not patience or validation_cost < (self.kept.validation_cost or 0):
+            self.kept = progress
+            self._kept_thetas[:] = self.network.thetas
+        elif progress.epoch - self.kept.epoch >= patience:
+            return "stopped early"
+        if converged:
+            return "converged"
+        return "finished" if progress.epoch >= self.settings.epochs else "running"
