@@ -1,0 +1,1 @@
+"""Reading, aligning, grouping and classifying axial brain MRI slices."""

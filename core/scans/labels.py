@@ -1,0 +1,33 @@
+"""The four MRI classes, and the ways in which people spell them."""
+
+import re
+from functools import lru_cache
+
+CLASSES = ("non-demented", "very mild", "mild", "moderate")
+UNLABELLED = -1
+
+# The classic tutorial numbers its labels and outputs 1 to 4 in this order.
+CLASSIC_ORDER = ("non-demented", "moderate", "mild", "very mild")
+
+_SPELLINGS = {
+    **dict.fromkeys(("non", "no", "not", "none", "normal", "healthy", "control"), 0),
+    **dict.fromkeys(("verymild", "verymildly", "vmild"), 1),
+    **dict.fromkeys(("mild", "mildly"), 2),
+    **dict.fromkeys(("moderate", "moderately", "mod"), 3),
+}
+_FILLER = re.compile(r"[^a-z]|dem(ented|entia)?|impair(ment|ed)|alzheimers?|disease")
+_FOLDERS_SEARCHED = 3  # as deep as class/person/visit/slice.png
+
+
+@lru_cache(maxsize=256)
+def label_from_text(text: str) -> int:
+    """The index in CLASSES of `Very_Mild_Demented`, `No Impairment` and the like."""
+    word = _FILLER.sub("", re.sub("[^a-z]", "", text.lower().removesuffix(".zip")))
+    return _SPELLINGS.get(word, UNLABELLED)
+
+
+def label_from_path(name: str) -> int:
+    """The class of the nearest folder that is named after one."""
+    folders = name.split("/")[:-1][-_FOLDERS_SEARCHED:]
+    labels = (label_from_text(folder) for folder in reversed(folders))
+    return next((label for label in labels if label != UNLABELLED), UNLABELLED)

@@ -1,0 +1,80 @@
+"""Many scans as one value, a column for each thing known about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .labels import CLASSES, UNLABELLED
+
+Pixels = NDArray[np.uint8]
+Rows = NDArray[np.integer] | NDArray[np.bool_] | Sequence[int] | slice
+
+PLAIN_SHAPE = (50, 50)
+ALIGNED_SHAPE = (104, 88)
+
+
+class Problem(NamedTuple):
+    """A file that could not be read. `position` counts the scans that came before it."""
+
+    name: str
+    reason: str
+    position: int
+
+
+@dataclass(frozen=True, eq=False)
+class ScanSet:
+    """Slices in the order they were read. No full-size image is kept."""
+
+    names: list[str]
+    labels: NDArray[np.int64]  # index into `classes`, or UNLABELLED
+    plain: Pixels  # (n, 50, 50): the whole picture resized, as the classic recipe reads it
+    aligned: Pixels  # (n, 104, 88): the brain centred, scaled and turned forehead down
+    steps: list[tuple[str, ...]]  # what was done to each picture, beyond the routine
+    refusals: list[str]  # why each is not a slice the models know, or ""
+    volumes: list[str]  # the volume each was cut from, or ""
+    previews: list[Pixels | None]  # the first scans as they came, at screen size
+    problems: list[Problem] = field(default_factory=list)
+    classes: tuple[str, ...] = CLASSES
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def accepted(self) -> NDArray[np.bool_]:
+        return np.array([not reason for reason in self.refusals], dtype=bool)
+
+    def take(self, rows: Rows) -> "ScanSet":
+        """The scans chosen by indices, a mask or a slice."""
+        chosen = np.arange(len(self))[rows].tolist()
+        return replace(
+            self,
+            names=[self.names[row] for row in chosen],
+            labels=self.labels[rows],
+            plain=self.plain[rows],
+            aligned=self.aligned[rows],
+            steps=[self.steps[row] for row in chosen],
+            refusals=[self.refusals[row] for row in chosen],
+            volumes=[self.volumes[row] for row in chosen],
+            previews=[self.previews[row] for row in chosen],
+        )
+
+    def labelled(self) -> "ScanSet":
+        """The scans that have a class. Folders with other names become classes of their own."""
+        known = self.labels != UNLABELLED
+        if len(self) and known.all():
+            return self
+        if len(np.unique(self.labels[known])) > 1:
+            return self.take(known)
+        folders = [PurePosixPath(name).parent.name for name in self.names]
+        classes, labels = np.unique(folders, return_inverse=True)
+        if len(classes) < 2:
+            raise InputError(
+                "These scans have no labels. Put them in one folder for each class, such as "
+                "NonDemented, VeryMildDemented, MildDemented and ModerateDemented."
+            )
+        return replace(self, labels=labels, classes=tuple(classes.tolist()))
