@@ -5,7 +5,6 @@ somebody watches it, so a closed tab stops costing anything.
 """
 
 import logging
-import os
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -16,7 +15,6 @@ from .errors import InputError
 
 Result = TypeVar("Result")
 
-TURN_SECONDS = 0.05
 UNWATCHED_SECONDS = 5.0
 
 
@@ -49,10 +47,10 @@ def part(
 
 
 class Pool:
-    """A few threads. Each gives the job at the head of the queue one short turn."""
+    """A few threads. Each gives the job at the head of the queue one turn."""
 
-    def __init__(self, workers: int) -> None:
-        self.workers = workers
+    def __init__(self, workers: int, turn_seconds: float) -> None:
+        self.workers, self.turn_seconds = workers, turn_seconds
         self.queue: deque[Job[Any]] = deque()
         self.changed = Condition()
         self._threads: list[Thread] = []
@@ -75,8 +73,9 @@ class Pool:
             return self.queue.popleft()
 
 
-WORKERS = min(4, max(2, os.cpu_count() or 1))
-QUICK_POOL = Pool(WORKERS)
+QUICK_POOL = Pool(workers=2, turn_seconds=0.05)
+# Long turns, so that few of the jobs that need much memory are under way at once.
+HEAVY_POOL = Pool(workers=2, turn_seconds=60)
 
 
 class Job(Generic[Result]):
@@ -85,13 +84,14 @@ class Job(Generic[Result]):
     `latest` is the last progress. Once `done`, there is a `result` or an `error`.
     """
 
-    def __init__(self, work: Iterator[Any] | Generator[Any, None, Result]) -> None:
+    def __init__(self, work: Iterator[Any], heavy: bool = False) -> None:
         self.latest: Any = None
         self.result: Result | None = None
         self.error: InputError | None = None
         self.done = False
+        self.heavy = heavy
         self._work = work
-        self._pool = QUICK_POOL
+        self._pool = HEAVY_POOL if heavy else QUICK_POOL
         self._steps_left = 0.0
         self._watched_until = 0.0
         self._resting = Event()
@@ -121,7 +121,7 @@ class Job(Generic[Result]):
             return self._pool.queue.index(self) + 1 if self in self._pool.queue else 0
 
     def take_turn(self) -> None:
-        turn_ends = time.monotonic() + TURN_SECONDS
+        turn_ends = time.monotonic() + self._pool.turn_seconds
         while self._wanted() and time.monotonic() < turn_ends:
             self._steps_left -= 1
             self._step()

@@ -1,0 +1,36 @@
+"""Theta Lab's navigation and page shell. Start it with `thetalab` or `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from pages.ui.link import follow_address_bar, presenting
+from pages.ui.same_origin import SameOriginOnly
+
+PAGES = Path(__file__).parent / "pages"
+LOGO = (PAGES / "ui" / "logo.svg").read_text("utf-8")
+TITLES = {
+    "home": ("Home", "home"),
+    "gates": ("Logic gates", "toggle_on"),
+    "playground": ("Playground", "scatter_plot"),
+    "trainer": ("Breast cancer", "model_training"),
+    "admri": ("Alzheimer MRI", "neurology"),
+}
+
+
+def main() -> None:
+    pages = [
+        st.Page(PAGES / f"{name}.py", title=title, icon=f":material/{icon}:")
+        for name, (title, icon) in TITLES.items()
+        if (PAGES / f"{name}.py").exists()
+    ]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(f"{page.title} · Theta Lab", LOGO, layout="wide")
+    st.logo(LOGO)
+    follow_address_bar(page.url_path or "home")
+    st.html(f"<style>html:root {{ font-size: {20 if presenting() else 15}px }}</style>")
+    page.run()
+
+
+app = st.App(main, middleware=[Middleware(SameOriginOnly)])

@@ -1,0 +1,1 @@
+"""Theta Lab measured beside its peers. Run with `make bench`."""

@@ -1,0 +1,51 @@
+"""The `thetalab` command."""
+
+import argparse
+import importlib
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+
+class OneLineParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"thetalab: {message} (see {self.prog} --help)\n")
+
+
+def main() -> None:
+    # Pages import `core` and run in this process, so commands spell it that way too.
+    sys.path.insert(0, str(Path(__file__).parent))
+    from commands import serve
+    from commands.output import printable
+    from core.errors import InputError
+
+    parser = OneLineParser(
+        prog="thetalab",
+        description="Learn how neural networks work by handling real ones. "
+        "With no command, start the dashboard.",
+    )
+    serve.add_options(parser)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name in ("tables", "classify", "train_scans"):
+        if (Path(__file__).parent / "commands" / f"{name}.py").exists():
+            importlib.import_module(f"commands.{name}").add_parsers(subparsers)
+    arguments = parser.parse_args()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        sys.exit(f"thetalab: {printable(error)}")
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.exit(f"thetalab: {printable(error.filename or 'failed')}: {error.strerror or error}")
+    except MemoryError:
+        sys.exit("thetalab: There is not enough memory for this. Try something smaller.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""`thetalab` with no subcommand: start the dashboard."""
+
+import argparse
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+APP = Path(__file__).parent.parent / "app.py"
+LOOPBACK = "127.0.0.1"
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8501, metavar="N", help="default: 8501")
+    parser.add_argument(
+        "--classroom", action="store_true", help="serve the local network, with per-visitor limits"
+    )
+    parser.add_argument(
+        "--proxy",
+        metavar="HOST",
+        help="serve a class through a proxy on this machine, which students reach as HOST",
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.set_defaults(run=serve)
+
+
+def serve(arguments: argparse.Namespace) -> None:
+    from threading import Thread
+
+    port = arguments.port
+    config: dict[str, Any] = {
+        "server.address": LOOPBACK,
+        "server.port": port,
+        "server.headless": True,
+        "logger.hideWelcomeMessage": True,
+        "logger.level": "warning",
+    }
+    lines = [f"Theta Lab is at http://localhost:{port} (Ctrl+C stops it)"]
+    if arguments.proxy:
+        config |= _classroom_config([arguments.proxy.partition(":")[0]])
+    elif arguments.classroom:
+        from core.classroom import JOIN_VARIABLE, network_addresses
+
+        addresses = network_addresses()
+        config |= _classroom_config(addresses) | {"server.address": "0.0.0.0"}
+        joins = [f"{address}:{port}" for address in addresses]
+        os.environ[JOIN_VARIABLE] = joins[0] if joins else ""
+        lines += [f"Students join at http://{join}" for join in joins] or [
+            "This machine is on no network, so students cannot join. Connect it and start again."
+        ]
+    _check_port(config["server.address"], port)
+    Thread(target=_announce, args=(port, lines, not arguments.no_browser), daemon=True).start()
+
+    from app import app
+
+    sys.argv = [str(APP)]  # Streamlit looks for its configuration beside this file.
+    app.run(config=config)
+
+
+def _classroom_config(hosts: list[str]) -> dict[str, Any]:
+    import socket
+
+    from threadpoolctl import threadpool_limits
+
+    from core.limits import CLASSROOM, CLASSROOM_VARIABLE, MB
+
+    os.environ[CLASSROOM_VARIABLE] = "1"
+    threadpool_limits(1)  # With many visitors, one job must not take every core.
+    name = socket.gethostname().lower()
+    return {
+        "server.allowedHosts": ["localhost", LOOPBACK, name, f"{name}.local", *hosts],
+        "server.maxUploadSize": CLASSROOM.upload_bytes // MB,
+    }
+
+
+def _check_port(address: str, port: int) -> None:
+    import socket
+
+    from core.errors import InputError
+
+    if not 0 < port < 2**16:
+        raise InputError("The port must be between 1 and 65535.")
+    try:
+        socket.create_server((address, port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"Cannot use port {port}: {cause}. Choose another with --port.") from error
+
+
+def _announce(port: int, lines: list[str], open_browser: bool) -> None:
+    """Wait until the server answers, so that the address works as soon as it is seen."""
+    import socket
+    import webbrowser
+
+    while True:
+        with socket.socket() as probe:
+            if probe.connect_ex((LOOPBACK, port)) == 0:
+                break
+        time.sleep(0.05)
+    print(*lines, sep="\n", flush=True)
+    if open_browser:
+        webbrowser.open(f"http://localhost:{port}")

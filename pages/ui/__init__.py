@@ -1,0 +1,1 @@
+"""Charts, widgets and live components that pages share."""

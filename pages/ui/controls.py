@@ -1,0 +1,159 @@
+"""Widgets whose values live in the URL, so that a link reproduces a result."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Literal, TypeVar
+
+import streamlit as st
+
+from .link import link_of
+from .text import plain
+
+Value = TypeVar("Value")
+Number = TypeVar("Number", int, float)
+
+
+class Controls:
+    """One page's settings. Each method draws a control and returns its checked value.
+
+    `name` is the URL parameter. Further keywords (`help`, `format`, `disabled`, `width`,
+    `on_change`, ...) go to Streamlit's widget. A control that the link hides is not drawn.
+    """
+
+    def __init__(self, page: str, drawn: bool = True) -> None:
+        self.page, self.drawn = page, drawn
+        self.link = link_of(page)
+
+    @property
+    def unseen(self) -> "Controls":
+        """The same settings, for reading those whose controls are not on screen."""
+        return Controls(self.page, drawn=False)
+
+    def slider(
+        self, name: str, label: str, low: Number, high: Number, default: Number, **options: Any
+    ) -> Number:
+        parse = _within(low, high, default)
+        widget = partial(st.slider, label, low, high)
+        return self._control(name, label, default, parse, widget, options)
+
+    def number(
+        self, name: str, label: str, low: Number, high: Number, default: Number, **options: Any
+    ) -> Number:
+        parse = _within(low, high, default)
+        widget = partial(st.number_input, label, low, high)
+        return self._control(name, label, default, parse, widget, options)
+
+    def steps(
+        self, name: str, label: str, steps: Sequence[Value], default: Value, **options: Any
+    ) -> Value:
+        """A slider over listed values, such as a log scale."""
+        widget = partial(st.select_slider, label, steps)
+        return self._control(name, label, default, _one_of(steps), widget, options)
+
+    def choice(
+        self,
+        name: str,
+        label: str,
+        choices: Mapping[Value, str],
+        default: Value,
+        style: Literal["select", "segments", "pills", "radio"] = "select",
+        **options: Any,
+    ) -> Value:
+        """`choices` maps what the URL says to what the visitor reads."""
+        values = list(choices)
+
+        def widget(value: Value, **options: Any) -> None:
+            options["format_func"] = choices.get
+            if style in ("segments", "pills"):
+                buttons: Any = st.pills if style == "pills" else st.segmented_control
+                buttons(label, values, default=value, required=True, **options)
+            else:
+                listing: Any = st.radio if style == "radio" else st.selectbox
+                listing(label, values, values.index(value), **options)
+
+        return self._control(name, label, default, _one_of(values), widget, options)
+
+    def toggle(self, name: str, label: str, default: bool = False, **options: Any) -> bool:
+        widget = partial(st.toggle, label)
+        return self._control(name, label, default, _one_of([False, True]), widget, options)
+
+    def value(self, name: str, default: Value, parse: Callable[[str], Value]) -> Value:
+        """A setting with no control of its own. `parse` raises ValueError for a bad one."""
+        if name not in self.link.values:
+            return default
+        from_url = name in self.link.unchecked
+        self.link.unchecked.discard(name)
+        try:
+            return parse(self.link.values[name])
+        except ValueError:
+            del self.link.values[name]
+            self.link.write()
+            if from_url:
+                notice = f"The link's {plain(name)} is not a usable value, so the default is used."
+                st.toast(notice, icon=":material/link_off:", duration="long")
+            return default
+
+    def shows(self, name: str, label: str) -> bool:
+        """Whether to draw something. Asking lets a teacher hide it from a link."""
+        self.link.labels[name] = label
+        return self.drawn and name not in self.link.hidden
+
+    def assign(self, values: Mapping[str, object]) -> None:
+        """Change settings, from a callback or before they are drawn. None restores a default."""
+        self.link.change({name: _in_url(value) for name, value in values.items()})
+
+    def _control(
+        self,
+        name: str,
+        label: str,
+        default: Value,
+        parse: Callable[[str], Value],
+        widget: Callable[..., object],
+        options: dict[str, Any],
+    ) -> Value:
+        value = self.value(name, default, parse)
+        if not self.shows(name, label):
+            return value
+        key, then = f"{self.page}:{name}", options.pop("on_change", None)
+
+        def changed() -> None:
+            self.assign({name: st.session_state[key]})
+            if then:
+                then()
+
+        if st.session_state.get(key, value) != value:
+            st.session_state[key] = value
+        widget(value, key=key, on_change=changed, **options)
+        return value
+
+
+def _in_url(value: object) -> str | None:
+    if isinstance(value, bool | float):
+        return f"{value:.10g}"
+    if isinstance(value, tuple | list):
+        return ",".join(str(_in_url(item)) for item in value)
+    return None if value is None else str(value)
+
+
+def _within(low: Number, high: Number, default: Number) -> Callable[[str], Number]:
+    def parse(text: str) -> Number:
+        value = type(default)(text)
+        if not low <= value <= high:
+            raise ValueError(text)
+        return value
+
+    return parse
+
+
+def _one_of(values: Sequence[Value]) -> Callable[[str], Value]:
+    def parse(text: str) -> Value:
+        for value in values:
+            if text == _in_url(value):
+                return value
+        for value in values:  # Another spelling of a number, such as 1e-3.
+            if isinstance(value, int | float) and math.isclose(value, float(text)):
+                return value
+        raise ValueError(text)
+
+    return parse

@@ -1,0 +1,29 @@
+"""The row at the top of every page."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from .controls import Controls
+from .link import presenting
+from .share import share_dialog
+
+
+@contextmanager
+def header(controls: Controls, title: str) -> Iterator[None]:
+    """The title, then whatever the `with` block draws, then Present and Share."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False, width="content")
+        yield
+        st.space("stretch")
+        st.button(
+            "Normal size" if presenting() else "Present",
+            icon=":material/co_present:",
+            type="tertiary",
+            on_click=controls.assign,
+            args=({"present": None if presenting() else 1},),
+        )
+        sharing = st.button("Share", icon=":material/qr_code:", type="tertiary")
+    if sharing:
+        share_dialog(controls.link)

@@ -1,0 +1,104 @@
+"""Showing long work on a page: progress, place in the queue, and a way to stop."""
+
+import time
+from collections.abc import Callable, Generator, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from core.jobs import Job, Step
+from core.limits import is_classroom
+
+from .text import prose, show_error
+
+Result = TypeVar("Result")
+
+QUICK_SECONDS = 0.3  # Work that ends this soon appears without a progress bar.
+FRAME_SECONDS = 1 / 30
+CLASSROOM_FRAMES_A_SECOND = 40  # For all visitors together.
+
+
+@dataclass
+class Watched:
+    identity: Hashable
+    job: Job[Any]
+    stopped: bool = False
+
+
+def run_job(
+    key: str,
+    identity: Hashable,
+    make_work: Callable[[], Generator[Any, None, Result]],
+    *,
+    shared: bool = False,
+    heavy: bool = False,
+) -> Result | None:
+    """The work's result. Until there is one, show progress or the error, and return None.
+
+    The work starts again when `identity` changes, and must not call Streamlit. `shared` work is
+    done once for all visitors, so it is only for bundled data. `heavy` work queues for memory.
+    """
+    watched: Watched | None = st.session_state.get(f"job:{key}")
+    if watched is None or watched.identity != identity:
+        forget_job(key)
+
+        def make_job() -> Job[Any]:
+            return Job(make_work(), heavy)
+
+        watched = Watched(identity, _shared_job(key, identity, make_job) if shared else make_job())
+        st.session_state[f"job:{key}"] = watched
+        watched.job.watch()
+        watched.job.wait(QUICK_SECONDS)
+    if not watched.job.done:
+        st.fragment(_show_progress, run_every=None if watched.stopped else 0.5)(key, watched)
+        return None
+    if watched.job.error:
+        show_error(watched.job.error)
+    result: Result | None = watched.job.result
+    return result
+
+
+def forget_job(key: str) -> None:
+    if watched := st.session_state.pop(f"job:{key}", None):
+        watched.job.pause()
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _shared_job(key: str, identity: Hashable, _make_job: Callable[[], Job[Any]]) -> Job[Any]:
+    return _make_job()
+
+
+def _show_progress(key: str, watched: Watched) -> None:
+    job = watched.job
+    if job.done:
+        st.rerun()
+    fraction, text = job.latest if isinstance(job.latest, Step) else (0.0, "Starting")
+    if watched.stopped:
+        text = "Stopped"
+    else:
+        if (place := job.place_in_queue) and (job.heavy or job.latest is None):
+            text = f"Waiting for a turn: number {place} in the queue"
+        job.watch()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(min(1.0, max(0.0, float(fraction))), prose(text))
+        label, icon = ("Go on", "play_arrow") if watched.stopped else ("Stop", "stop")
+        if st.button(label, key=f"stop:{key}", icon=f":material/{icon}:"):
+            watched.stopped = not watched.stopped
+            job.watch(steps=0 if watched.stopped else None)
+            st.rerun()
+
+
+_last_frames: dict[int, float] = {}
+
+
+def frame_delay() -> float:
+    """Seconds from one live frame to this visitor's next. The more who play, the longer."""
+    if not is_classroom():
+        return FRAME_SECONDS
+    now = time.monotonic()
+    _last_frames[st.session_state.setdefault("viewer", time.monotonic_ns())] = now
+    for viewer, when in _last_frames.copy().items():
+        if when < now - 3:
+            _last_frames.pop(viewer, None)
+    return max(FRAME_SECONDS, len(_last_frames) / CLASSROOM_FRAMES_A_SECOND)

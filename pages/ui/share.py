@@ -1,0 +1,42 @@
+"""The Share dialog: a link to the page as it stands, and its QR code."""
+
+import io
+from urllib.parse import urlencode, urlsplit
+
+import streamlit as st
+
+from core.classroom import join_address
+
+from .link import Link
+
+
+@st.dialog("Share this page", icon=":material/qr_code:", width="medium")
+def share_dialog(link: Link) -> None:
+    import segno
+
+    hidden = st.multiselect(
+        "Controls to hide",
+        list(link.labels),
+        [name for name in link.hidden if name in link.labels],
+        format_func=link.labels.__getitem__,
+        placeholder="None",
+        help="Hidden controls keep their present values. This focuses a class; it is not a lock.",
+    )
+    values = {name: text for name, text in link.values.items() if name not in ("hide", "present")}
+    if hidden:
+        values["hide"] = ",".join(hidden)
+    address = urlsplit(st.context.url or "")._replace(query=urlencode(values, safe=","))
+    local = address.hostname in ("localhost", "127.0.0.1")
+    if local and join_address():
+        address, local = address._replace(netloc=join_address()), False
+    st.code(address.geturl(), language=None, wrap_lines=True)
+    try:
+        picture = io.BytesIO()
+        segno.make(address.geturl(), micro=False).save(picture, kind="png", scale=10)
+        with st.container(horizontal_alignment="center"):
+            st.image(picture.getvalue(), width=340, alt="QR code of the link")
+    except segno.DataOverflowError:
+        st.info("This link is too long for a QR code. Copy it instead.")
+    st.caption("The link holds the settings and the seed. It never holds uploaded files.")
+    if local:
+        st.caption("It opens on this computer only. For a class, start `thetalab --classroom`.")
