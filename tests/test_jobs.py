@@ -1,0 +1,70 @@
+import itertools
+from threading import Event, Semaphore
+
+from core import jobs
+from core.errors import InputError
+from core.jobs import Job, Step, finish, part
+
+
+def halves():
+    yield Step(0.5, "half")
+    yield Step(1.0, "all")
+    return "result"
+
+
+def test_work_gives_the_same_result_here_and_in_the_pool():
+    job = Job(halves())
+    job.watch()
+    assert job.wait(30)
+    assert job.done and job.result == finish(part(halves(), 0, 1)) == "result"
+    assert [step.fraction for step in part(halves(), 0.5, 1)] == [0.75, 1]
+
+
+def test_a_job_takes_only_the_steps_it_is_given():
+    job = Job(itertools.count(1))
+    for expected in (3, 6):
+        job.watch(steps=3)
+        assert job.wait(30)
+        assert job.latest == expected
+
+
+def test_a_job_that_nobody_watches_comes_to_rest(monkeypatch):
+    monkeypatch.setattr(jobs, "UNWATCHED_SECONDS", 0.05)
+    job = Job(itertools.count())
+    job.watch()
+    assert job.wait(30)
+    assert not job.done
+
+
+def test_heavy_jobs_queue_and_quick_ones_pass_them():
+    started, release = Semaphore(0), Event()
+
+    def blocked():
+        started.release()
+        yield release.wait(30)
+
+    heavy = [Job(blocked(), heavy=True) for _ in range(4)]
+    for job in heavy:
+        job.watch()
+    assert started.acquire(timeout=30) and started.acquire(timeout=30)
+    assert [job.place_in_queue for job in heavy] == [0, 0, 1, 2]
+    quick = Job(halves())
+    quick.watch()
+    assert quick.wait(30) and quick.done
+    release.set()
+    for job in heavy:
+        job.watch()
+        assert job.wait(30) and job.done
+
+
+def test_only_our_own_messages_reach_the_visitor():
+    def failing(error):
+        yield
+        raise error
+
+    bad_input, fault = Job(failing(InputError("No rows."))), Job(failing(KeyError("/secret")))
+    for job in (bad_input, fault):
+        job.watch()
+        job.wait(30)
+    assert str(bad_input.error) == "No rows."
+    assert "fault of its own" in str(fault.error) and "secret" not in str(fault.error)
