@@ -1,0 +1,219 @@
+"""`thetalab train-table`, `predict-table` and `export-table`."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from commands.output import print_json, printable, with_progress
+
+if TYPE_CHECKING:
+    from core.tables import Dataset, Recipe, Run
+
+_RECIPE_OPTIONS = {
+    "--learning-rate": (float, "R", "the size of each step"),
+    "--epochs": (int, "N", "passes over the training rows"),
+    "--seed": (int, "N", "decides the split and the starting thetas"),
+    "--activation": (str, "NAME", "relu, leaky_relu, tanh, sigmoid or linear"),
+    "--optimiser": (str, "NAME", "adam, momentum, gd, lbfgs or tnc"),
+    "--batch-size": (int, "N", "rows in each step; 0 for all"),
+    "--l1": (float, "LAMBDA", "L1 penalty"),
+    "--l2": (float, "LAMBDA", "L2 penalty"),
+    "--dropout": (float, "SHARE", "share of hidden units silenced in each step"),
+    "--patience": (int, "N", "stop after N epochs without a better validation cost"),
+}
+
+
+def add_parsers(subparsers: Any) -> None:
+    train = subparsers.add_parser("train-table", help="train a network on a table")
+    train.add_argument("file", metavar="FILE|wdbc", help="CSV, TSV or xlsx; wdbc is bundled")
+    train.add_argument("--target", metavar="COL", help="the class column's name or number")
+    train.add_argument("--positive", metavar="CLASS", help="the class that sensitivity is for")
+    for flag, what in (("--keep", "use a column that is left out"), ("--drop", "leave one out")):
+        train.add_argument(flag, metavar="COL", action="append", default=[], help=what)
+    train.add_argument("--preset", metavar="NAME", help="classic, overfitting, divergence, ...")
+    train.add_argument("--layers", type=_layers, metavar="32,16", help="hidden layers; 0 for none")
+    for flag, (kind, metavar, text) in _RECIPE_OPTIONS.items():
+        train.add_argument(flag, type=kind, metavar=metavar, help=text)
+    train.add_argument("--folds", type=int, metavar="K", help="also cross-validate on all rows")
+    train.add_argument("--out", metavar="FILE", help="save the model (.npz) or export (.py, .onnx)")
+    train.add_argument("--json", action="store_true", help="print one JSON value")
+    train.set_defaults(run=train_table)
+
+    predict = subparsers.add_parser("predict-table", help="classify a table's rows with a model")
+    predict.add_argument("model", metavar="MODEL", help="a model saved by train-table or the page")
+    predict.add_argument("file", metavar="FILE", help="its columns are matched by name")
+    predict.add_argument("--out", metavar="FILE", help="write the CSV here instead of printing it")
+    predict.add_argument("--json", action="store_true", help="print one JSON value")
+    predict.set_defaults(run=predict_table)
+
+    export = subparsers.add_parser("export-table", help="export a table model to NumPy or ONNX")
+    export.add_argument("model", metavar="MODEL", help="a model saved by train-table or the page")
+    export.add_argument("out", metavar="FILE", help="ends in .py or .onnx")
+    export.add_argument("--json", action="store_true", help="print one JSON value")
+    export.set_defaults(run=export_table)
+
+
+def _layers(text: str) -> tuple[int, ...]:
+    try:
+        return () if text.strip() in ("", "0", "none") else tuple(map(int, text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError("give each hidden layer's units, as in 32,16") from None
+
+
+def train_table(arguments: argparse.Namespace) -> None:
+    from core.tables import Run, prepare, read_table
+    from core.tables.comparison import cross_validation
+    from core.tables.export import export
+
+    _check_destination(arguments.out, arguments.file)
+    table = read_table(arguments.file)
+    dataset = prepare(table, arguments.target, arguments.positive, arguments.keep, arguments.drop)
+    recipe = _recipe(arguments, dataset)
+    folds = {}
+    if arguments.folds is not None:
+        result = with_progress(cross_validation(dataset, recipe, arguments.folds))
+        folds = {"cv_accuracy": result.accuracy, "cv_interval": result.interval}
+    run = with_progress(Run(dataset, recipe).steps())
+    report = _report(run) | folds
+    if arguments.out:
+        Path(arguments.out).write_bytes(export(run.model(), Path(arguments.out).suffix))
+    if arguments.json:
+        print_json(report)
+    else:
+        print(*map(printable, _summary(report)), sep="\n")
+    _tell([*report["notes"], *report["warnings"], *report["findings"]])
+
+
+def _recipe(arguments: argparse.Namespace, dataset: "Dataset") -> "Recipe":
+    from core.errors import InputError
+    from core.tables.presets import PRESETS
+    from core.tables.recipe import suited_recipe
+
+    if arguments.preset not in (None, *PRESETS):
+        raise InputError(f"The presets are {', '.join(PRESETS)}.")
+    names = ["layers", *(flag[2:].replace("-", "_") for flag in _RECIPE_OPTIONS)]
+    changes = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    return replace(PRESETS.get(arguments.preset) or suited_recipe(len(dataset)), **changes)
+
+
+def _report(run: "Run") -> dict[str, Any]:
+    from core.tables.diagnosis import diagnose
+
+    dataset, history, test = run.dataset, run.training.history, run.score("test")
+    validated = "validation" in run.parts
+    return {
+        "rows": len(dataset),
+        "target": dataset.target,
+        "features": dataset.feature_names,
+        "left_out": dataset.left_out,
+        "classes": dataset.classes,
+        "class_counts": dataset.counts,
+        "positive": dataset.classes[dataset.positive],
+        "sizes": run.network.sizes,
+        "outcome": run.training.outcome,
+        "costs": [progress.cost for progress in history],
+        "cost_epochs": [progress.epoch for progress in history],
+        "validation_costs": [p.validation_cost for p in history] if validated else None,
+        "train_accuracy": run.score("train").accuracy,
+        "validation_accuracy": run.score("validation").accuracy if validated else None,
+        "test_accuracy": test.accuracy,
+        "test_rows": len(test.labels),
+        "sensitivity": test.sensitivity,
+        "specificity": test.specificity,
+        "auc": test.auc,
+        "confusion": test.confusion,
+        "seconds": run.training.seconds,
+        "notes": dataset.notes,
+        "warnings": dataset.warnings,
+        "findings": [f"{f.name}: {f.evidence} {f.advice}" for f in diagnose(run).findings],
+    }
+
+
+def _summary(report: dict[str, Any]) -> list[str]:
+    from core.tables.scores import percent
+
+    counts = zip(report["classes"], report["class_counts"], strict=True)
+    lines = [
+        f"{report['rows']:,} rows, {len(report['features']):,} features. "
+        f"Target {report['target']}: {', '.join(f'{name} ({n:,})' for name, n in counts)}",
+        *(f"Left out {name}: {reason}" for name, reason in report["left_out"].items()),
+        f"Network {'-'.join(map(str, report['sizes']))}: {report['outcome']} at epoch "
+        f"{report['cost_epochs'][-1]:,} in {report['seconds']:.2f} s. "
+        f"Cost {report['costs'][0]:.4g} to {report['costs'][-1]:.4g}",
+        f"Training accuracy {report['train_accuracy']:.1%}",
+        f"Test accuracy {report['test_accuracy']:.1%} on {report['test_rows']:,} rows. For "
+        f"{report['positive']}: sensitivity {percent(report['sensitivity'])}, "
+        f"specificity {percent(report['specificity'])}",
+    ]
+    if "cv_accuracy" in report:
+        low, high = report["cv_interval"]
+        lines.append(
+            f"Cross-validated accuracy {report['cv_accuracy']:.1%} "
+            f"(95% interval {low:.1%} to {high:.1%})"
+        )
+    return lines
+
+
+def predict_table(arguments: argparse.Namespace) -> None:
+    from core.model import load_model
+    from core.tables import predict, read_table
+
+    _check_destination(arguments.out, arguments.file, arguments.model)
+    result = predict(load_model(arguments.model, "table"), read_table(arguments.file))
+    if arguments.out:
+        Path(arguments.out).write_bytes(result.csv().encode("utf-8-sig"))
+    if arguments.json:
+        rows = zip(
+            result.table.row_numbers.tolist(),
+            result.labels,
+            result.probabilities.tolist(),
+            strict=True,
+        )
+        print_json(
+            [
+                {
+                    "row": row,
+                    "label": label,
+                    "probabilities": dict(zip(result.classes, p, strict=True)),
+                }
+                for row, label, p in rows
+            ]
+        )
+    elif not arguments.out:
+        lines = result.csv().splitlines()
+        print("\n".join(map(printable, lines) if sys.stdout.isatty() else lines))
+    _tell(result.notes)
+
+
+def export_table(arguments: argparse.Namespace) -> None:
+    from core.errors import InputError
+    from core.model import load_model
+    from core.tables.export import export
+
+    out = Path(arguments.out)
+    if out.suffix.lower() not in (".py", ".onnx"):
+        raise InputError("The exported file's name must end in .py or .onnx.")
+    _check_destination(arguments.out, arguments.model)
+    out.write_bytes(export(load_model(arguments.model, "table"), out.suffix))
+    if arguments.json:
+        print_json({"file": arguments.out})
+
+
+def _check_destination(out: str | None, *sources: str) -> None:
+    """Before the work, so that a slip costs neither the result nor an input file."""
+    from core.errors import InputError
+
+    if not out:
+        return
+    path = Path(out)
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"Cannot write {out}: give a file's name in a folder that exists.")
+    if path.exists() and any(Path(s).exists() and path.samefile(s) for s in sources):
+        raise InputError(f"Writing {out} would overwrite an input. Choose another name.")
+
+
+def _tell(messages: list[str]) -> None:
+    for message in messages:
+        print(printable(message), file=sys.stderr)

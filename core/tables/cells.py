@@ -1,0 +1,214 @@
+"""Turns a column of cells into numbers or labels, however people spelt them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..nn.arrays import Array
+from .table import LARGEST_NUMBER, MISSING_NUMBERS, MISSING_TEXT, Column, label_key, quoted
+
+_GROUPED = {
+    mark: rf"^[+-]?(([1-9]\d{{0,2}}([{other} ']\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"([eE][+-]?\d+)?$"
+    for mark, other in (".,", ",.")
+}
+_UNIT = re.compile(r"([$€£¥]?) ?[+-]?[\d.,' ]*\d ?((?:[^\W\d_]|[%°$€£¥/]){0,8})")
+
+Cells = Any  # An Arrow array of text.
+
+
+def parse_columns(
+    names: list[str], grid: list[Cells], row_numbers: Array, separator: str | None
+) -> list[Column]:
+    """`separator` is the file's, or None for a spreadsheet."""
+    plain = [_plain_numbers(cells) for cells in grid]
+    untidy = {place: _Spellings(grid[place]) for place, got in enumerate(plain) if got is None}
+    marks = {spellings.mark for spellings in untidy.values()}
+    if "," in marks or separator == ";":
+        # Here 3.750 may be thousands, so a column with points needs a closer look.
+        for place, cells in enumerate(grid):
+            if separator and place not in untidy and _any(pc.match_substring(cells, ".")):
+                untidy[place] = _Spellings(cells)
+        marks = {spellings.mark for spellings in untidy.values()}
+    if any(got is not None and place not in untidy and np.any(np.floor(got) < got)
+           for place, got in enumerate(plain)):  # fmt: skip
+        marks.add(".")
+    marks.discard("")
+    mark = marks.pop() if len(marks) == 1 else ""
+
+    columns = []
+    for place, (name, numbers) in enumerate(zip(names, plain, strict=True)):
+        if numbers is not None and place not in untidy:
+            columns.append(_number_column(name, numbers, grid[place], row_numbers))
+        else:
+            spellings = untidy.pop(place)
+            columns.append(spellings.column(name, row_numbers, mark, separator))
+    return columns
+
+
+def to_numpy(array: Any, dtype: Any) -> Array:
+    """An Arrow array's values. Arrow's own method would spend half a second importing pandas."""
+    array = array.cast(pa.from_numpy_dtype(dtype))
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    if not len(array):
+        return np.empty(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype)[array.offset :][: len(array)]
+
+
+def flags(array: Any) -> Array:
+    return to_numpy(array, np.uint8).view(bool)
+
+
+def from_texts(texts: Iterable[str]) -> Cells:
+    """An Arrow array of text, again without pandas."""
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
+    return pa.StringArray.from_buffers(len(encoded), *buffers)
+
+
+def select(cells: Cells, wanted: Array) -> Cells:
+    bits = pa.py_buffer(np.packbits(wanted, bitorder="little"))
+    return cells.filter(pa.Array.from_buffers(pa.bool_(), len(wanted), [None, bits]))
+
+
+def _any(array: Any) -> bool:
+    return bool(pc.any(array).as_py())
+
+
+def _plain_numbers(cells: Cells) -> Array | None:
+    """The fast way, for a column of nothing but numbers and empty cells."""
+    try:
+        present = to_numpy(pc.binary_length(cells), np.int32) > 0
+        numbers = np.full(len(cells), np.nan)
+        cells = cells if present.all() else select(cells, present)
+        to_numpy(cells[:50], np.float64)  # Arrow tries every cell before it gives up.
+        numbers[present] = to_numpy(cells, np.float64)
+    except pa.ArrowInvalid:
+        return None
+    return numbers
+
+
+def _number_column(
+    name: str, numbers: Array, cells: Cells, row_numbers: Array, note: str = "", problem: str = ""
+) -> Column:
+    huge = np.abs(numbers) > LARGEST_NUMBER
+    if huge.any():
+        row = int(huge.argmax())
+        what = "an infinite value" if np.isinf(numbers[row]) else "a number too large to use"
+        problem = (
+            f"Column {quoted(name)} has {what} in row {row_numbers[row]}. "
+            "Correct it or empty the cell."
+        )
+    written = None if np.any(np.floor(numbers) < numbers) else cells
+    return Column(name, numbers, note=note, problem=problem, written=written)
+
+
+class _Spellings:
+    """A column's different cells, each looked at once."""
+
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        encoded = pc.dictionary_encode(cells).combine_chunks()
+        self.codes = to_numpy(encoded.indices, np.int32)
+        self.counts = np.bincount(self.codes, minlength=len(encoded.dictionary))
+        self.originals = encoded.dictionary
+        texts = pc.utf8_trim_whitespace(pc.utf8_normalize(self.originals, "NFKC"))
+        gaps = from_texts(MISSING_NUMBERS)
+        self.gap = flags(pc.is_in(pc.utf8_lower(texts), value_set=gaps))
+        self.unit, self.texts = _without_unit(pc.replace_substring(texts, "−", "-"), self.gap)
+        self.fits = {
+            mark: flags(pc.match_substring_regex(self.texts, pattern))
+            for mark, pattern in _GROUPED.items()
+        }
+        self.infinite = flags(pc.match_substring_regex(texts, r"(?i)^[+-]?(inf(inity)?|∞)$"))
+        point, comma = (self.counts[fits].sum() for fits in self.fits.values())
+        mostly_numbers = max(point, comma) >= self.counts[~self.gap].sum() / 2
+        # The decimal mark that the column itself proves, if any.
+        self.mark = "" if point == comma or not mostly_numbers else "." if point > comma else ","
+
+    def column(
+        self, name: str, row_numbers: Array, table_mark: str, separator: str | None
+    ) -> Column:
+        mark, doubt = self._decimal_mark(table_mark, separator)
+        fits = self.fits[mark]
+        stray = ~(fits | self.gap | self.infinite)
+        if stray.any():
+            return self._text_column(name, row_numbers, fits, stray)
+        digits = pc.replace_substring_regex(select(self.texts, fits), rf"[^\d{mark}eE-]", "")
+        numbers = np.where(self.infinite, np.inf, np.nan)
+        numbers[fits] = to_numpy(pc.replace_substring(digits, ",", "."), np.float64)
+        notes = ["decimal commas"] * (self.mark == ",") + [f"unit {self.unit}"] * bool(self.unit)
+        problem = ""
+        if doubt is not None:
+            problem = (
+                f"In column {quoted(name)}, {self._first(doubt, row_numbers)}, which could be "
+                "thousands or a fraction. Save the numbers without thousands separators."
+            )
+        cells = pc.utf8_trim_whitespace(self.cells)
+        note = ", ".join(notes)
+        return _number_column(name, numbers[self.codes], cells, row_numbers, note, problem)
+
+    def _decimal_mark(self, table_mark: str, separator: str | None) -> tuple[str, Array | None]:
+        """The mark to read with, and the cells that make that choice a mere guess."""
+        if self.mark or (table_mark and separator):
+            return self.mark or table_mark, None
+        mark = "," if separator == ";" else "."
+        unusual = {";": ".", ",": ""}.get(separator or "", ",")
+        doubt = flags(pc.match_substring(self.texts, unusual)) & self.fits[mark]
+        return mark, doubt if unusual and doubt.any() else None
+
+    def _first(self, which: Array, row_numbers: Array) -> str:
+        row = int(which[self.codes].argmax())
+        return f"row {row_numbers[row]} has {quoted(self.cells[row].as_py())}"
+
+    def _text_column(self, name: str, row_numbers: Array, fits: Array, stray: Array) -> Column:
+        spellings = [_tidy(text) for text in self.originals.to_pylist()]
+        missing = MISSING_TEXT
+        if all(len(text) in (0, 2) and text == text.upper() for text in spellings):
+            missing -= {"na"}  # Among two-letter codes it is North America or Namibia.
+        keys = [None if text.casefold() in missing else label_key(text) for text in spellings]
+        commonest: dict[str, str] = {}
+        for index in np.argsort(-self.counts, kind="stable").tolist():
+            if (key := keys[index]) is not None:
+                commonest.setdefault(key, spellings[index])
+        places = {key: place for place, key in enumerate(sorted(commonest))}
+        codes = np.array([-1 if key is None else places[key] for key in keys], np.int32)
+        merged = {s for s, key in zip(spellings, keys, strict=True) if key and s != commonest[key]}
+
+        not_numbers = (
+            f"Column {quoted(name)} should hold numbers, but {self._first(stray, row_numbers)}. "
+            "Correct it or empty the cell."
+        )
+        numbers, strays = self.counts[fits].sum(), self.counts[stray].sum()
+        # "0, 1, 2, 3+" is a set of categories; a rare word among numbers is a slip.
+        slipped = strays < numbers / 50 or (strays <= numbers / 4 and fits.sum() > 8)
+        return Column(
+            name,
+            codes[self.codes],
+            tuple(commonest[key] for key in places),
+            note=f"other spellings merged, such as {quoted(min(merged))}" if merged else "",
+            problem=not_numbers if slipped else "",
+            not_numbers=not_numbers,
+        )
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+
+
+def _without_unit(texts: Cells, gap: Array) -> tuple[str, Cells]:
+    """Takes off the unit or currency that most of the cells carry."""
+    sample = [_UNIT.fullmatch(text) for text in select(texts, ~gap)[:200].to_pylist()]
+    units = Counter(match.groups() for match in sample if match and any(match.groups()))
+    if not units or max(units.values()) <= len(sample) / 2:
+        return "", texts
+    before, after = units.most_common(1)[0][0]
+    pattern = rf"^\Q{before}\E ?([+-]?[\d.,' ]*\d) ?\Q{after}\E$"
+    return before + after, pc.replace_substring_regex(texts, pattern, r"\1")

@@ -1,0 +1,129 @@
+"""Comparing recipes without touching the test rows: sweeps and cross-validation."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jobs import Step, part
+from ..metrics import log_loss
+from ..nn import Progress
+from ..nn.arrays import Array
+from ..splits import folds
+from .dataset import Dataset
+from .encoding import input_spans
+from .recipe import Recipe, suited_recipe
+from .run import Parts, Run, split_rows, with_validation
+from .scores import class_probabilities
+
+SWEPT_RATES = (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0)
+SWEPT_DEPTHS = (0, 1, 2, 3, 4, 6)
+
+
+class Summary(NamedTuple):
+    """What is worth keeping of a run. It holds no data, no thetas and no test score."""
+
+    recipe: Recipe
+    history: tuple[Progress, ...]
+    outcome: str
+    kept: Progress
+    validation_accuracy: float | None
+
+
+def summarise(run: Run) -> Summary:
+    accuracy = run.score("validation").accuracy if "validation" in run.parts else None
+    training = run.training
+    return Summary(run.recipe, tuple(training.history), training.outcome, training.kept, accuracy)
+
+
+def learning_rate_sweep(recipe: Recipe) -> list[Recipe]:
+    return [replace(recipe, learning_rate=rate) for rate in SWEPT_RATES]
+
+
+def depth_sweep(recipe: Recipe) -> list[Recipe]:
+    units = recipe.layers[:1] or Recipe.layers
+    return [replace(recipe, layers=units * depth) for depth in SWEPT_DEPTHS]
+
+
+def sweep(dataset: Dataset, recipes: Sequence[Recipe]) -> Generator[Step, None, list[Summary]]:
+    """Always on the random split, since the classic one has no validation rows."""
+    summaries = []
+    for index, recipe in enumerate(recipes):
+        steps = Run(dataset, replace(recipe, split="random")).steps()
+        run = yield from part(steps, index / len(recipes), (index + 1) / len(recipes))
+        summaries.append(summarise(run))
+    return summaries
+
+
+class CrossValidation(NamedTuple):
+    accuracies: tuple[float, ...]  # Of each fold.
+    rows: int
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.accuracies))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for an accuracy measured on so many rows.
+
+        The folds' own spread is no guide: they share most of their training rows, and often
+        agree exactly.
+        """
+        widening = 1.96**2 / self.rows
+        centre = self.accuracy + widening / 2
+        reach = float(np.sqrt(widening * (self.accuracy * (1 - self.accuracy) + widening / 4)))
+        return (centre - reach) / (1 + widening), min(1, (centre + reach) / (1 + widening))
+
+
+def cross_validation(
+    dataset: Dataset, recipe: Recipe, count: int = 5, rows: Array | None = None
+) -> Generator[Step, None, CrossValidation]:
+    """Each fold fits its own preprocessing and network. `rows` are all of them unless given."""
+    rows = np.arange(len(dataset)) if rows is None else rows
+    # Nobody sees these curves, so costs are measured only often enough to stop when needed.
+    report_every = (
+        None if recipe.patience else max(1, min(recipe.epochs // 10, 20_000 // len(rows)))
+    )
+    accuracies = []
+    for index, (rest, held_out) in enumerate(folds(dataset.labels[rows], count, recipe.seed)):
+        parts: Parts = {"train": rows[rest], "test": rows[held_out]}
+        if recipe.patience:
+            parts = with_validation(dataset, rows[rest], rows[held_out], recipe.seed)
+        run = Run(dataset, recipe, parts, report_every)
+        for step in run.steps():
+            yield Step((index + step.fraction) / count, f"Fold {index + 1} of {count}")
+        accuracies.append(run.score("test").accuracy)
+    return CrossValidation(tuple(accuracies), len(rows))
+
+
+def against_baseline(
+    dataset: Dataset, recipe: Recipe, count: int = 5
+) -> Generator[Step, None, tuple[CrossValidation, CrossValidation]]:
+    """The recipe and the baseline on the same folds, which leave out the recipe's test rows."""
+    rows = np.setdiff1d(np.arange(len(dataset)), split_rows(dataset, recipe)["test"])
+    # Logistic regression keeps the default settings, so that a bad choice cannot hobble it.
+    plain = replace(
+        suited_recipe(len(dataset)), layers=(), seed=recipe.seed, balance=recipe.balance
+    )
+    ours = yield from part(cross_validation(dataset, recipe, count, rows), 0, 0.7)
+    theirs = yield from part(cross_validation(dataset, plain, count, rows), 0.7, 1)
+    return ours, theirs
+
+
+def permutation_importance(run: Run) -> Generator[Step, None, dict[str, float]]:
+    """How much the validation cost rises when each column is shuffled, the largest first."""
+    x, labels, _ = run.examples(run.tuning_part, most=5000)
+    random = np.random.default_rng(run.recipe.seed)
+    repeats = int(np.clip(2000 // len(x), 1, 20))
+    x, labels = np.tile(x, (repeats, 1)), np.tile(labels, repeats)
+    before = log_loss(labels, class_probabilities(run.network, x))
+    rises = {}
+    for feature, span in zip(run.features, input_spans(run.features), strict=True):
+        original = x[:, span].copy()
+        x[:, span] = original[random.permutation(len(x))]
+        rises[feature.name] = log_loss(labels, class_probabilities(run.network, x)) - before
+        x[:, span] = original
+        yield Step(len(rises) / len(run.features), "Shuffling columns")
+    return dict(sorted(rises.items(), key=lambda item: -item[1]))

@@ -1,0 +1,119 @@
+"""A model as an ONNX graph, preprocessing included.
+
+Inputs: `numbers` (float64, NaN where missing) and `texts` (strings, empty where missing), each
+rows x columns, and present only if the model has such columns. The metadata names the columns.
+Output: `probabilities`, rows x classes.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..model import Model
+from ..nn import Network
+from ..nn.activations import LEAK
+from .encoding import NumberFeature, TextFeature, input_spans
+from .prediction import Preprocessing
+
+try:
+    from onnx import TensorProto, helper, numpy_helper
+except ImportError:
+    raise InputError("ONNX export needs one more package: pip install onnx") from None
+
+_OPSET, _IR_VERSION = 19, 9  # The first in which Equal compares strings.
+_OPERATORS: dict[str, tuple[str, dict[str, float]]] = {
+    "sigmoid": ("Sigmoid", {}),
+    "tanh": ("Tanh", {}),
+    "relu": ("Relu", {}),
+    "leaky_relu": ("LeakyRelu", {"alpha": LEAK}),
+    "linear": ("Identity", {}),
+    "softmax": ("Softmax", {}),
+}
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def constant(self, values: Any, dtype: Any) -> str:
+        name = f"constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.array(values, dtype), name))
+        return name
+
+    def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{operator.lower()}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        return name
+
+
+def onnx_bytes(model: Model) -> bytes:
+    features = Preprocessing.of(model).features
+    numbers = [feature for feature in features if isinstance(feature, NumberFeature)]
+    texts = [feature for feature in features if isinstance(feature, TextFeature)]
+    graph, inputs, encoded = _Graph(), [], []
+    if numbers:
+        inputs.append(_tensor("numbers", TensorProto.DOUBLE, len(numbers)))
+        encoded.append(_scaled(graph, numbers))
+    if texts:
+        inputs.append(_tensor("texts", TensorProto.STRING, len(texts)))
+        encoded.append(_one_hot(graph, texts))
+    is_text = np.repeat(
+        [isinstance(feature, TextFeature) for feature in features],
+        [span.stop - span.start for span in input_spans(features)],
+    )
+    in_table_order = graph.constant(np.argsort(np.argsort(is_text, kind="stable")), np.int64)
+    x = graph.add("Gather", graph.add("Concat", *encoded, axis=1), in_table_order, axis=1)
+    h = _forward(graph, model.network, x)
+    graph.nodes.append(helper.make_node("Identity", [h], ["probabilities"]))
+
+    outputs = [_tensor("probabilities", TensorProto.FLOAT, len(model.classes))]
+    exported = helper.make_model(
+        helper.make_graph(graph.nodes, "thetalab", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", _OPSET)],
+        ir_version=_IR_VERSION,
+        producer_name="Theta Lab",
+    )
+    metadata = {
+        "classes": model.classes,
+        "numbers": [feature.name for feature in numbers],
+        "texts": [feature.name for feature in texts],
+        "levels": [feature.levels for feature in texts],
+    }
+    helper.set_model_props(exported, {key: json.dumps(value) for key, value in metadata.items()})
+    return bytes(exported.SerializeToString())
+
+
+def _tensor(name: str, kind: int, columns: int) -> Any:
+    return helper.make_tensor_value_info(name, kind, ["rows", columns])
+
+
+def _scaled(graph: _Graph, features: list[NumberFeature]) -> str:
+    _, *statistics = zip(*features, strict=True)
+    fill, centre, scale = (graph.constant(values, np.float64) for values in statistics)
+    filled = graph.add("Where", graph.add("IsNaN", "numbers"), fill, "numbers")
+    scaled = graph.add("Div", graph.add("Sub", filled, centre), scale)
+    return graph.add("Cast", scaled, to=TensorProto.FLOAT)
+
+
+def _one_hot(graph: _Graph, features: list[TextFeature]) -> str:
+    columns = [column for column, feature in enumerate(features) for _ in feature.levels]
+    levels = [level for feature in features for level in feature.levels]
+    fills = [place == f.fill for f in features for place in range(len(f.levels))]
+    cells = graph.add("Gather", "texts", graph.constant(columns, np.int64), axis=1)
+    missing = graph.add("Equal", cells, graph.constant([""], object))
+    filled = graph.add("And", missing, graph.constant(fills, bool))
+    hot = graph.add("Or", graph.add("Equal", cells, graph.constant(levels, object)), filled)
+    return graph.add("Cast", hot, to=TensorProto.FLOAT)
+
+
+def _forward(graph: _Graph, network: Network, a: str) -> str:
+    for theta, name in zip(network.layers, (*network.activations, network.output), strict=True):
+        weights, bias = (graph.constant(part, np.float32) for part in (theta[:, 1:], theta[:, 0]))
+        operator, attributes = _OPERATORS[name]
+        a = graph.add(operator, graph.add("Gemm", a, weights, bias, transB=1), **attributes)
+    if network.sizes[-1] > 1:
+        return a
+    return graph.add("Concat", graph.add("Sub", graph.constant(1, np.float32), a), a, axis=1)

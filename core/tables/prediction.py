@@ -1,0 +1,188 @@
+"""Using a trained table model on new rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..csv_output import to_csv
+from ..errors import InputError
+from ..model import Model
+from ..nn.arrays import Array
+from . import roles
+from .encoding import Feature, NumberFeature, TextFeature, encode, input_spans
+from .scores import class_probabilities, decide
+from .table import Column, Table, label_key, listed, quoted
+
+_BLOCK_NUMBERS = 2**21
+
+
+class Preprocessing(NamedTuple):
+    features: tuple[Feature, ...]
+    columns: tuple[str, ...]  # All of the training file's, to place a file that has no header.
+    target: str
+    positive: int
+    threshold: float
+
+    def stored(self) -> dict[str, Any]:
+        return self._asdict() | {"features": [feature._asdict() for feature in self.features]}
+
+    @classmethod
+    def of(cls, model: Model) -> "Preprocessing":
+        """Checks everything, since the model may come from anyone's file."""
+        if model.kind != "table":
+            raise InputError("This model was trained on scans, and can only be used on scans.")
+        stored, network = model.preprocessing, model.network
+        try:
+            found = cls(
+                tuple(map(_feature, stored["features"])),
+                tuple(map(_text, stored["columns"])),
+                _text(stored["target"]),
+                range(len(model.classes)).index(stored["positive"]),
+                float(stored["threshold"]),
+            )
+            names = [feature.name for feature in found.features]
+            _require(len(set(names)) == len(names) and set(names) <= set(found.columns))
+            _require(input_spans(found.features)[-1].stop == network.sizes[0])
+            _require(0 <= found.threshold <= 1 and len(set(model.classes)) == len(model.classes))
+            _require(network.output == ("sigmoid" if network.sizes[-1] == 1 else "softmax"))
+            for name in model.classes:
+                _text(name)
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            raise InputError("This model file is damaged: its columns do not fit.") from error
+        return found
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError
+
+
+def _text(value: object) -> str:
+    return str.encode(value).decode()  # type: ignore[arg-type]  # Fails on all but valid text.
+
+
+def _feature(stored: dict[str, Any]) -> Feature:
+    name = _text(stored["name"])
+    if "levels" in stored:
+        levels = tuple(map(_text, stored["levels"]))
+        return TextFeature(name, range(len(levels)).index(stored["fill"]), levels)
+    fill, centre, scale = (float(stored[key]) for key in ("fill", "centre", "scale"))
+    _require(bool(np.isfinite([fill, centre, scale]).all()) and scale > 0)
+    return NumberFeature(name, fill, centre, scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    table: Table
+    classes: tuple[str, ...]
+    probabilities: Array  # Rows x classes.
+    predicted: Array  # Class numbers.
+    identifiers: tuple[Column, ...]  # Columns that say which row is which.
+    notes: list[str]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [self.classes[label] for label in self.predicted.tolist()]
+
+    def columns(self, rows: slice = slice(None)) -> list[tuple[str, list[Any]]]:
+        chances = zip(self.classes, self.probabilities[rows].round(8).T.tolist(), strict=True)
+        return [
+            ("file row", self.table.row_numbers[rows].tolist()),
+            *((column.name, column.texts(rows)) for column in self.identifiers),
+            ("predicted class", self.labels[rows]),
+            *((f"probability of {name}", values) for name, values in chances),
+        ]
+
+    def csv(self) -> str:
+        header, columns = zip(*self.columns(), strict=True)
+        return to_csv(header, zip(*columns, strict=True))
+
+
+def predict(model: Model, table: Table) -> Predictions:
+    """Columns are matched by name. Their order, and any others, make no difference."""
+    preprocessing = Preprocessing.of(model)
+    features, network = preprocessing.features, model.network
+    columns = _matched(preprocessing, table, model.classes)
+    blocks = np.array_split(
+        np.arange(len(table)), 1 + len(table) * network.sizes[0] // _BLOCK_NUMBERS
+    )
+    inputs = (encode(features, columns, rows, network.thetas.dtype) for rows in blocks)
+    probabilities = np.vstack([class_probabilities(network, x) for x in inputs])
+    predicted = decide(probabilities, preprocessing.positive, preprocessing.threshold)
+    identifiers = tuple(
+        column
+        for column in table.columns
+        if column not in columns and column.distinct > 0 and roles.names_rows(column, table)
+    )
+    notes = [
+        *table.notes,
+        *(n for f, c in zip(features, columns, strict=True) for n in _notes(f, c)),
+    ]
+    return Predictions(table, model.classes, probabilities, predicted, identifiers, notes)
+
+
+def predict_case(model: Model, case: Mapping[str, float | str]) -> Array:
+    """Each class's probability for one case. A feature that is not given counts as missing."""
+    columns = []
+    for feature in Preprocessing.of(model).features:
+        value = case.get(feature.name)
+        if isinstance(feature, TextFeature):
+            columns.append(Column(feature.name, np.array([-(value is None)]), (str(value),)))
+        else:
+            columns.append(Column(feature.name, np.array([value], float)))
+    table = Table("case", tuple(columns), np.array([1]))
+    probabilities: Array = predict(model, table).probabilities[0]
+    return probabilities
+
+
+def _matched(preprocessing: Preprocessing, table: Table, classes: tuple[str, ...]) -> list[Column]:
+    names = [feature.name for feature in preprocessing.features]
+    if not table.has_header:
+        return _placed(preprocessing, table, classes)
+    found = [table.find(name) for name in names]
+    if absent := [name for name, column in zip(names, found, strict=True) if column is None]:
+        raise InputError(f"The file lacks columns that the model needs: {listed(absent)}.")
+    columns = [column for column in found if column is not None]
+    for name, column in zip(names, columns, strict=True):
+        copy = f"{column.name} (column "
+        twin = any(n.startswith(copy) and n not in preprocessing.columns for n in table.names)
+        if twin or columns.count(column) > 1:
+            raise InputError(f"It is not clear which column is {quoted(name)}. Rename the others.")
+    return columns
+
+
+def _placed(preprocessing: Preprocessing, table: Table, classes: tuple[str, ...]) -> list[Column]:
+    """Without names, the number of columns has to show which they are."""
+    names = [feature.name for feature in preprocessing.features]
+    layouts = [names, list(preprocessing.columns)]
+    if not any(label_key(name).lstrip("-")[:1].isdigit() for name in classes):
+        # If the target were still there in another's place, its words would be noticed.
+        layouts.append([name for name in preprocessing.columns if name != preprocessing.target])
+    for layout in layouts:
+        if len(layout) == len(table.columns):
+            by_name = dict(zip(layout, table.columns, strict=True))
+            return [by_name[name] for name in names]
+    raise InputError(
+        f"The file has no header and {len(table.columns)} columns. Add a header, or give the "
+        f"model's {len(names)} features in order, or all {len(preprocessing.columns)} columns "
+        "of the training file."
+    )
+
+
+def _notes(feature: Feature, column: Column) -> list[str]:
+    notes = []
+    if gaps := np.count_nonzero(column.missing):
+        notes.append(f"Missing values filled in {quoted(feature.name)}: {gaps:,}.")
+    if isinstance(feature, TextFeature):
+        codes, levels = column.categories
+        places = feature.positions(levels)
+        unknown = [level for level, place in zip(levels, places, strict=False) if place < 0]
+        if rows := np.count_nonzero(places[codes] < 0):
+            notes.append(
+                f"The model has not met {listed(unknown)} in {quoted(feature.name)}, "
+                f"so it ignored that column in {rows:,} of the rows."
+            )
+    return notes

@@ -1,0 +1,82 @@
+"""How well predicted probabilities match the true classes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import metrics
+from ..nn import Network
+from ..nn.arrays import Array
+
+
+@np.errstate(all="ignore")
+def class_probabilities(network: Network, x: Array) -> Array:
+    """Rows x classes. A single output unit gives the second class's probability."""
+    outputs = network.predict(x).astype(np.float64)
+    outputs[np.isnan(outputs)] = 1 / max(2, outputs.shape[1])  # Runaway thetas know nothing.
+    return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """With two classes, a row is called positive when its probability is above `threshold`."""
+
+    labels: Array
+    probabilities: Array
+    positive: int
+    threshold: float = 0.5
+
+    @cached_property
+    def predicted(self) -> Array:
+        return decide(self.probabilities, self.positive, self.threshold)
+
+    @property
+    def accuracy(self) -> float:
+        return metrics.accuracy(self.labels, self.predicted)
+
+    @property
+    def confusion(self) -> Array:
+        return metrics.confusion_matrix(self.labels, self.predicted, self.probabilities.shape[1])
+
+    @property
+    def sensitivity(self) -> float:
+        """The share of positive rows that were found."""
+        return _share((self.predicted == self.positive)[self.labels == self.positive])
+
+    @property
+    def specificity(self) -> float:
+        """The share of the other rows that were not called positive."""
+        return _share((self.predicted != self.positive)[self.labels != self.positive])
+
+    @property
+    def roc(self) -> metrics.Roc:
+        return metrics.roc_curve(self.labels == self.positive, self.probabilities[:, self.positive])
+
+    @property
+    def auc(self) -> float:
+        return metrics.auc(self.labels == self.positive, self.probabilities[:, self.positive])
+
+    @property
+    def log_loss(self) -> float:
+        return metrics.log_loss(self.labels, self.probabilities)
+
+    @property
+    def mistakes(self) -> Array:
+        """Positions of the misclassified rows, the most confident first."""
+        wrong = np.flatnonzero(self.predicted != self.labels)
+        return wrong[np.argsort(self.probabilities[wrong, self.labels[wrong]], kind="stable")]
+
+
+def decide(probabilities: Array, positive: int, threshold: float) -> Array:
+    if probabilities.shape[1] > 2:
+        return probabilities.argmax(axis=1)
+    return np.where(probabilities[:, positive] > threshold, positive, 1 - positive)
+
+
+def percent(share: float) -> str:
+    return "undefined" if np.isnan(share) else f"{share:.1%}"
+
+
+def _share(hits: Array) -> float:
+    return float(hits.mean()) if len(hits) else float("nan")
