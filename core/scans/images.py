@@ -15,14 +15,22 @@ _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP")
 _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L", "I;16N")
 
 
+class Origin(NamedTuple):
+    """What a file says about one of its pictures."""
+
+    part: str = ""  # which row or slice, where the file holds several
+    label: int = UNLABELLED
+    depth: float | None = None  # millimetres up a volume
+    series: int | None = None  # equal for the files of one DICOM series
+
+
 class Picture(NamedTuple):
     """One grey picture from a file, and what was done to get it."""
 
     image: Image.Image
     steps: tuple[str, ...] = ()
-    part: str = ""  # which row or slice, where a file holds several
-    label: int = UNLABELLED
-    from_volume: bool = False
+    origin: Origin = Origin()
+    refusal: str = ""
 
 
 def check_pixels(count: int) -> None:

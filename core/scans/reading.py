@@ -1,41 +1,155 @@
-"""From files to a ScanSet: decode, align, check, and keep only the small images."""
+"""From files to a ScanSet: decode, align and check each picture, and keep only small copies."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from ..errors import InputError
 from ..jobs import Step
-from .alignment import find_brain, resample
-from .images import read_image
-from .labels import label_from_path
-from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Problem, ScanSet
-from .sources import Source, list_files
+from ..limits import MB, limits
+from .images import Origin, Picture
+from .labels import UNLABELLED, label_from_path
+from .medical import is_dicom, is_nifti, read_dicom, read_nifti
+from .pickles import is_pickle, read_data_set
+from .preparation import Scan, prepare
+from .reference import Reference, shipped_reference
+from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Problem, ScanSet, VolumeSlice
+from .sources import File, Source, list_files
+
+_BATCH, _BATCH_BYTES = 128, 16 * MB
+_PREVIEWS = 200
+_TRAINING_RANGE_MM = 32
+
+# Pillow decodes and resizes outside the interpreter lock; more threads would only queue for it.
+_THREADS = ThreadPoolExecutor(2)
 
 
-def read_scans(sources: Iterable[Source]) -> Generator[Step, None, ScanSet]:
-    """Read images, folders and zips, given as paths or Uploads. A bad file becomes a Problem."""
-    names, plain, aligned, steps, problems = [], [], [], [], []
+def read_scans(
+    sources: Iterable[Source], reference: Reference | None = None
+) -> Generator[Step, None, ScanSet]:
+    """Read pictures, volumes, classic pickles, folders and zips, given as paths or Uploads.
+
+    A file that cannot be read becomes one of the set's `problems`, and the rest go on.
+    """
+    reader = _Reader(reference or shipped_reference())
     with ExitStack() as archives:
         files = list_files(sources, archives)
         for done, file in enumerate(files):
-            if done % 100 == 0:
+            for _ in reader.read(file):
                 yield Step(done / len(files), f"Reading file {done + 1:,} of {len(files):,}")
-            try:
-                picture = read_image(file.read())
-            except InputError as error:
-                problems.append(Problem(file.name, str(error), len(names)))
-                continue
-            brain = find_brain(picture.image)
-            names.append(file.name)
-            plain.append(np.asarray(picture.image.resize(PLAIN_SHAPE, Image.Resampling.LANCZOS)))
-            aligned.append(resample(brain) if brain else np.zeros(ALIGNED_SHAPE, np.uint8))
-            steps.append(picture.steps + (("cleared",) if brain and brain.cleared else ()))
-    blank = [""] * len(names)
-    labels = np.array([label_from_path(name) for name in names])
-    previews = [None] * len(names)
-    return ScanSet(
-        names, labels, np.stack(plain), np.stack(aligned), steps, blank, blank, previews, problems
-    )
+    return reader.finish()
+
+
+class _Reader:
+    """Gathers pictures into batches, and their results into columns."""
+
+    def __init__(self, reference: Reference) -> None:
+        self._reference = reference
+        self._waiting: list[tuple[str, Picture | bytes | InputError]] = []
+        self._waiting_bytes = 0
+        self._plain, self._aligned = bytearray(), bytearray()  # these grow without a second copy
+        self._labels: list[int] = []
+        self._series: dict[int, str] = {}
+        self._scans = ScanSet.empty()
+
+    def read(self, file: File) -> Iterator[None]:
+        """Yields after each batch."""
+        try:
+            self._check_room()
+            data = file.read()
+            self._waiting_bytes += len(data)
+            if is_nifti(data):
+                yield from self._read_volume(file.name, list(read_nifti(data)))
+            elif is_dicom(file.name, data):
+                yield from self._read_volume(file.name, list(read_dicom(data)))
+            elif is_pickle(file.name, data):
+                for picture in read_data_set(data):
+                    self._check_room()
+                    yield from self._queue(file.name, picture)
+            else:
+                yield from self._queue(file.name, data)
+        except InputError as error:
+            yield from self._queue(file.name, InputError(str(error)))
+
+    def finish(self) -> ScanSet:
+        self._flush()
+        return replace(
+            self._scans,
+            labels=np.array(self._labels, dtype=np.int64),
+            plain=np.frombuffer(self._plain, np.uint8).reshape(-1, *PLAIN_SHAPE),
+            aligned=np.frombuffer(self._aligned, np.uint8).reshape(-1, *ALIGNED_SHAPE),
+        )
+
+    def _check_room(self) -> None:
+        if len(self._labels) + len(self._waiting) >= limits().zip_files:
+            raise InputError(f"The limit is {limits().zip_files:,} scans at a time.")
+
+    def _queue(self, name: str, item: Picture | bytes | InputError) -> Iterator[None]:
+        self._waiting.append((name, item))
+        if isinstance(item, Picture):
+            self._waiting_bytes += item.image.width * item.image.height
+        if len(self._waiting) >= _BATCH or self._waiting_bytes > _BATCH_BYTES:
+            self._flush()
+            yield
+
+    def _read_volume(self, name: str, pictures: list[Picture]) -> Iterator[None]:
+        if len(pictures) == 1:
+            yield from self._queue(name, pictures[0])
+            return
+        self._flush()
+        slices = [scan for scan in self._prepare(pictures) if isinstance(scan, Scan)]
+        for scan in _in_training_range(slices):
+            self._add(name, scan)
+        yield
+
+    def _flush(self) -> None:
+        waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        results = self._prepare([item for _, item in waiting])
+        for (name, _), result in zip(waiting, results, strict=True):
+            if isinstance(result, Scan):
+                self._add(name, result)
+            else:
+                self._scans.problems.append(Problem(name, str(result), len(self._labels)))
+
+    def _prepare(self, items: Sequence[Picture | bytes | InputError]) -> list[Scan | InputError]:
+        work = partial(prepare, reference=self._reference, previews=len(self._labels) < _PREVIEWS)
+        half = len(items) // 2
+        if not half:
+            return work(items)
+        return [scan for done in _THREADS.map(work, (items[:half], items[half:])) for scan in done]
+
+    def _add(self, name: str, scan: Scan) -> None:
+        origin, scans = scan.origin, self._scans
+        scans.names.append(f"{name}#{origin.part}" if origin.part else name)
+        scans.steps.append(scan.steps)
+        scans.refusals.append(scan.refusal)
+        scans.previews.append(scan.preview if len(self._labels) < _PREVIEWS else None)
+        scans.volumes.append(self._place_in_volume(name, origin))
+        self._labels.append(label_from_path(name) if origin.label == UNLABELLED else origin.label)
+        self._plain += scan.plain.tobytes()
+        self._aligned += scan.aligned.tobytes()
+
+    def _place_in_volume(self, name: str, origin: Origin) -> VolumeSlice | None:
+        """A volume is named after its file, and a DICOM series after its first file."""
+        if origin.depth is None:
+            return None
+        if origin.series is not None and not origin.part:
+            name = self._series.setdefault(origin.series, name)
+        return VolumeSlice(name, origin.depth)
+
+
+def _in_training_range(slices: list[Scan]) -> list[Scan]:
+    """The accepted slices of the best-matching slab, or else the least bad slice, refused."""
+    accepted = [scan for scan in slices if not scan.refusal]
+    if not accepted:
+        return [max(slices, key=lambda scan: scan.match)]
+
+    def slab_from(lowest: Scan) -> list[Scan]:
+        floor = lowest.origin.depth or 0
+        return [s for s in accepted if 0 <= (s.origin.depth or 0) - floor < _TRAINING_RANGE_MM]
+
+    return max(map(slab_from, accepted), key=lambda slab: sum(scan.match for scan in slab))

@@ -26,6 +26,11 @@ class Problem(NamedTuple):
     position: int
 
 
+class VolumeSlice(NamedTuple):
+    volume: str
+    depth: float  # millimetres upwards
+
+
 @dataclass(frozen=True, eq=False)
 class ScanSet:
     """Slices in the order they were read. No full-size image is kept."""
@@ -36,10 +41,15 @@ class ScanSet:
     aligned: Pixels  # (n, 104, 88): the brain centred, scaled and turned forehead down
     steps: list[tuple[str, ...]]  # what was done to each picture, beyond the routine
     refusals: list[str]  # why each is not a slice the models know, or ""
-    volumes: list[str]  # the volume each was cut from, or ""
+    volumes: list[VolumeSlice | None]  # for slices of a NIfTI volume or DICOM series
     previews: list[Pixels | None]  # the first scans as they came, at screen size
     problems: list[Problem] = field(default_factory=list)
     classes: tuple[str, ...] = CLASSES
+
+    @classmethod
+    def empty(cls) -> "ScanSet":
+        plain, aligned = (np.zeros((0, *shape), np.uint8) for shape in (PLAIN_SHAPE, ALIGNED_SHAPE))
+        return cls([], np.zeros(0, np.int64), plain, aligned, [], [], [], [])
 
     def __len__(self) -> int:
         return len(self.names)

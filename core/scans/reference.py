@@ -1,0 +1,152 @@
+"""What a training slice looks like, to tell which way is up and when not to answer.
+
+Two sets of principal components are fitted to 32 x 32 thumbnails. One describes the whole
+picture. The other describes the detail inside the brain, whatever its contrast: a smooth oval
+is easy for the first to rebuild, but has none of the right detail.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .scan_set import ALIGNED_SHAPE, Pixels, ScanSet
+
+Floats = NDArray[np.float32]
+
+REFERENCE_FILE = Path(__file__).with_name("reference.npz")
+NO_BRAIN = "There is no rounded shape on a plain background, so this is not a brain slice."
+SKULL = "A bright rim surrounds it, as when the skull and scalp are still on."
+WRONG_SHAPE = "It does not have the shape and shading of an axial brain slice."
+WRONG_DETAIL = "Its inside is not that of an axial T1 slice at the level of the ventricles."
+
+_SIDE = 32
+_SHAPE_COMPONENTS, _DETAIL_COMPONENTS = 40, 20
+_SHARE_REFUSED = 0.002  # of the training slices, by the detail check
+_ROOM = 1.2  # other scanners may stray this much further than any training slice
+_CENTRED = np.arange(_SIDE) - (_SIDE - 1) / 2
+_INSIDE = np.hypot(*np.meshgrid(_CENTRED, _CENTRED)) < 0.36 * _SIDE
+
+
+class Reference(NamedTuple):
+    template: Pixels  # the average aligned slice
+    mean: Floats
+    shapes: Floats  # (pixels, components)
+    details: Floats  # (inside pixels, components)
+    most_error: float
+    least_match: float
+    most_rim: float
+
+
+class Verdicts(NamedTuple):
+    quarter_turns: NDArray[np.intp]  # anticlockwise, to bring the forehead down
+    match: Floats  # the share of the detail that training slices explain, 0 to 1
+    refusals: list[str]
+
+
+def judge(aligned: Pixels, reference: Reference) -> Verdicts:
+    """Find each picture's best turn, and whether it is then a slice like the training ones."""
+    thumbnails = _thumbnails(aligned)
+    turned = np.stack([np.rot90(thumbnails, turns, axes=(1, 2)) for turns in range(4)])
+    errors = _error(turned, reference.mean, reference.shapes)
+    turns = errors.argmin(axis=0)
+    match = _match(_detail(turned[turns, np.arange(len(turns))]), reference.details)
+    refusals = np.select(
+        [
+            ~thumbnails.any(axis=(1, 2)),
+            _rim(aligned) > reference.most_rim,
+            errors.min(axis=0) > reference.most_error,
+            match < reference.least_match,
+        ],
+        [0, 1, 2, 3],
+        default=4,
+    )
+    reasons = (NO_BRAIN, SKULL, WRONG_SHAPE, WRONG_DETAIL, "")
+    return Verdicts(turns, match, [reasons[index] for index in refusals])
+
+
+def fit_reference(scans: ScanSet) -> Reference:
+    """Fit to slices and their mirror images. Nothing here is random, and no label is used."""
+    thumbnails = _thumbnails(scans.aligned)
+    thumbnails = np.concatenate([thumbnails, thumbnails[:, :, ::-1]])
+    rows = thumbnails.reshape(len(thumbnails), -1)
+    mean, detail = rows.mean(axis=0), _detail(thumbnails)
+    shapes = _components(rows - mean, _SHAPE_COMPONENTS)
+    details = _components(detail, _DETAIL_COMPONENTS)
+    return Reference(
+        template=scans.aligned.mean(axis=0).round().astype(np.uint8),
+        mean=mean,
+        shapes=shapes,
+        details=details,
+        most_error=_ROOM * float(_error(thumbnails, mean, shapes).max()),
+        least_match=float(np.quantile(_match(detail, details), _SHARE_REFUSED)),
+        most_rim=_ROOM * float(_rim(scans.aligned).max()),
+    )
+
+
+def save_reference(reference: Reference, path: Path = REFERENCE_FILE) -> None:
+    np.savez(path, **reference._asdict())
+
+
+@cache
+def shipped_reference() -> Reference:
+    with np.load(REFERENCE_FILE) as file:
+        return Reference(**{name: file[name][()] for name in Reference._fields})
+
+
+@cache
+def _smoothing(before: int, after: int, width: float) -> Floats:
+    """A matrix that resamples a line of pixels, with a Gaussian `width` new pixels wide."""
+    old = (np.arange(before) + 0.5) * after / before
+    distance = (old - (np.arange(after)[:, None] + 0.5)) / width
+    weights = np.exp(-(distance**2) / 2) * (np.abs(distance) < 4)
+    matrix: Floats = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    return matrix
+
+
+def _thumbnails(aligned: Pixels) -> Floats:
+    down, across = (_smoothing(side, _SIDE, 0.42) for side in ALIGNED_SHAPE)
+    return down @ aligned.astype(np.float32) @ (across.T / 255)
+
+
+def _detail(thumbnails: Floats) -> Floats:
+    """The inside of each thumbnail less its own blur, scaled to length 1."""
+    blur = _smoothing(_SIDE, _SIDE, 2.0)
+    detail = (thumbnails - blur @ thumbnails @ blur.T)[:, _INSIDE]
+    detail -= detail.mean(axis=1, keepdims=True)
+    unit: Floats = detail / (np.linalg.norm(detail, axis=1, keepdims=True) + 1e-3)
+    return unit
+
+
+def _components(rows: Floats, count: int) -> Floats:
+    return np.linalg.eigh(rows.T @ rows)[1][:, -count:].astype(np.float32)
+
+
+def _error(thumbnails: Floats, mean: Floats, shapes: Floats) -> Floats:
+    """The mean distance, in grey levels from 0 to 1, from the nearest mix of training shapes."""
+    rows = thumbnails.reshape(-1, _SIDE**2) - mean
+    left = np.einsum("ij,ij->i", rows, rows) - np.square(rows @ shapes).sum(axis=1)
+    error: Floats = np.sqrt(np.abs(left) / _SIDE**2).reshape(thumbnails.shape[:-2])
+    return error
+
+
+def _match(detail: Floats, details: Floats) -> Floats:
+    match: Floats = np.square(detail @ details).sum(axis=1)
+    return match
+
+
+def _rim(aligned: Pixels) -> Floats:
+    """How deep a dark gap lies under a bright edge, on nearly every ray from the outside in.
+
+    Sulci make such a gap on some rays. Only bone makes one all the way round.
+    """
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    radii = np.linspace(0.94, 0.63, 18)[:, None]
+    rows = (ALIGNED_SHAPE[0] / 2 * (1 + radii * np.sin(angles))).astype(int)
+    columns = (ALIGNED_SHAPE[1] / 2 * (1 + radii * np.cos(angles))).astype(int)
+    rays = aligned[:, rows, columns].astype(np.float32)
+    edge = np.maximum.accumulate(rays, axis=1)
+    gaps = ((edge - rays) / (edge + 30)).max(axis=1)
+    return np.sort(gaps, axis=1)[:, len(angles) // 7]
