@@ -18,9 +18,10 @@ def describe_machine() -> str:
 
     blas = next(iter(threadpool_info()), {})
     kernel = f"{blas.get('internal_api')} kernel {blas.get('architecture')}"
+    threads = blas.get("num_threads")
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     return (
-        f"{os.cpu_count()} {platform.machine()} cores, {kernel}, {blas.get('num_threads')} threads. "
+        f"{os.cpu_count()} {platform.machine()} cores, {kernel}, {threads} threads. "
         f"Python {platform.python_version()}, {versions}."
     )
 

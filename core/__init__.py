@@ -1,1 +1,25 @@
-"""All of Theta Lab's logic. It never imports Streamlit or Plotly."""
+"""All of Theta Lab's logic. It never imports Streamlit or Plotly.
+
+The names below load on first use, so that importing one part does not pay for the others.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": ".errors",
+    "load_model": ".model",
+    "save_model": ".model",
+    "Recipe": ".tables",
+    "predict": ".tables",
+    "prepare": ".tables",
+    "read_table": ".tables",
+    "train": ".tables",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

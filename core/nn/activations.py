@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import ONE, ZERO, Array
 
 LEAK = 0.01
 
@@ -18,13 +18,13 @@ def sigmoid(z: Array, out: Array) -> None:
     """g(z) = 1 / (1 + e⁻ᶻ)"""
     np.negative(z, out)
     np.exp(out, out)
-    out += 1.0
-    np.divide(1.0, out, out)
+    out += ONE[z.dtype]
+    np.divide(ONE[z.dtype], out, out)
 
 
 def sigmoid_slope(a: Array, out: Array) -> None:
     """g'(z) = a (1 - a)"""
-    np.subtract(1.0, a, out)
+    np.subtract(ONE[a.dtype], a, out)
     out *= a
 
 
@@ -36,17 +36,18 @@ def tanh(z: Array, out: Array) -> None:
 def tanh_slope(a: Array, out: Array) -> None:
     """g'(z) = 1 - a²"""
     np.square(a, out)
-    np.subtract(1.0, out, out)
+    np.subtract(ONE[a.dtype], out, out)
 
 
 def relu(z: Array, out: Array) -> None:
     """g(z) = max(z, 0)"""
-    np.maximum(z, 0.0, out=out)
+    out.fill(0)
+    np.maximum(z, out, out=out)
 
 
 def relu_slope(a: Array, out: Array) -> None:
     """g'(z) = 1 where z > 0, otherwise 0"""
-    np.greater(a, 0.0, out)
+    out[...] = a > ZERO[a.dtype]
 
 
 def leaky_relu(z: Array, out: Array) -> None:

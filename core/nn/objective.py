@@ -34,7 +34,7 @@ class Objective:
         self.y = np.ascontiguousarray(examples.targets(network.sizes[-1]).T, dtype)
         weights = np.ones(len(examples.x)) if examples.weights is None else examples.weights
         self.weights = (weights / weights.mean()).astype(dtype)[None]
-        self.gradient = np.zeros_like(network.thetas)
+        self.gradient = np.empty_like(network.thetas)
         self._passes: dict[tuple[int, bool], Passes] = {}
 
     def cost(self) -> float:
@@ -82,12 +82,14 @@ class Objective:
     @cached_property
     def everything(self) -> list[Batch]:
         """The full batch."""
-        return self._blocks(self.inputs, self.y, self.weights / len(self.inputs), self.dropout)
+        inputs = self.inputs
+        if len(inputs) <= self.network.block_rows:
+            inputs = np.asfortranarray(inputs)  # A small copy, in the order that passes read it.
+        return self._blocks(inputs, self.y, self.weights / len(inputs), self.dropout)
 
     def batch(self, rows: Array) -> list[Batch]:
         """A mini-batch."""
-        shares = self.weights.take(rows, 1)
-        shares /= len(rows)
+        shares = self.weights.take(rows, 1) / len(rows)
         return self._blocks(self.inputs.take(rows, 0), self.y.take(rows, 1), shares, self.dropout)
 
     @cached_property

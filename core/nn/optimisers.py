@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Array
 
-CACHE_BLOCK = 2**15
+CACHE_BLOCK = 2**14
 
 
 class GradientDescent:
@@ -22,7 +22,7 @@ class GradientDescent:
 class Momentum(GradientDescent):
     def __init__(self, thetas: Array, gradient: Array, step: Array) -> None:
         super().__init__(thetas, gradient, step)
-        self.velocity = np.zeros_like(thetas)
+        self.velocity = np.zeros(len(thetas), thetas.dtype)
 
     def update(self, learning_rate: float) -> None:
         """v ← 0.9 v + ∂J/∂θ, then θ ← θ - α v"""
@@ -35,8 +35,8 @@ class Momentum(GradientDescent):
 class Adam(GradientDescent):
     def __init__(self, thetas: Array, gradient: Array, step: Array) -> None:
         super().__init__(thetas, gradient, step)
-        self.gradients = np.zeros_like(thetas)
-        self.squares = np.zeros_like(thetas)
+        self.gradients = np.zeros(len(thetas), thetas.dtype)
+        self.squares = np.zeros(len(thetas), thetas.dtype)
         self.updates = 0
 
     def update(self, learning_rate: float) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .activations import ACTIVATIONS
-from .arrays import Array
+from .arrays import Array, quickest_product
 from .outputs import OUTPUTS
 
 if TYPE_CHECKING:
@@ -41,14 +41,14 @@ class Passes:
         """Layer by layer, z = Θ · [1, a] and a = g(z). `inputs` begins with its row of ones."""
         for layer in self.hidden:
             layer.received = inputs
-            layer.theta.dot(inputs, out=layer.z)
+            layer.product(layer.theta, inputs, layer.z)
             layer.g(layer.z, layer.a)
             if layer.dropout:
                 layer.drop_units(layer.dropout)
             inputs = layer.sent
         last = self.last
         last.received = inputs
-        last.theta.dot(inputs, out=last.z)
+        last.product(last.theta, inputs, last.z)
         self.output.apply(last.z, last.a)
         return last.a
 
@@ -60,14 +60,14 @@ class Passes:
         after = self.last
         np.subtract(after.a, y, after.delta)  # δ = h - y
         after.delta *= shares
-        after.delta.dot(after.received.T, out=after.gradient)  # ∂J/∂Θ = δ · [1, a]ᵀ
-        for layer in reversed(self.hidden):
+        after.product(after.delta, after.received.T, after.gradient)  # ∂J/∂Θ = δ · [1, a]ᵀ
+        for layer in self.hidden[::-1]:
             after.theta.T.dot(after.delta, out=layer.returned)  # δ = (Θᵀ · next δ) g'(z)
             layer.g_slope(layer.a, layer.slope)
             layer.delta *= layer.slope
             if layer.dropout:
                 layer.delta *= layer.kept
-            layer.delta.dot(layer.received.T, out=layer.gradient)
+            layer.product(layer.delta, layer.received.T, layer.gradient)
             after = layer
         return self.gradient
 
@@ -85,6 +85,7 @@ class Layer:
     def __init__(self, theta: Array, gradient: Array, rows: int) -> None:
         self.theta = theta
         self.gradient = gradient
+        self.product = quickest_product(*theta.shape, rows)  # product(A, B, out): out = A · B
         self.z = np.empty((len(theta), rows), theta.dtype)
         self.sent = np.empty((1 + len(theta), rows), theta.dtype)
         self.sent[0] = 1  # The next layer's bias multiplies these ones.

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -11,14 +11,13 @@ import numpy as np
 
 from .examples import Examples
 from .network import Network
-from .objective import Objective
+from .objective import Batch, Objective
 from .optimisers import UPDATE_RULES, in_blocks
 from .passes import Dropout
 from .solvers import SOLVERS, solver_iterations
 
 OPTIMISERS = (*UPDATE_RULES, *SOLVERS)
 MOST_REPORTS = 500
-MOST_COST_ROWS = 2000  # Beyond this, the training cost is measured on one random sample.
 RUNAWAY = 1e6  # A cost this many times the first has diverged, finite or not.
 
 Outcome = Literal["running", "finished", "converged", "stopped early", "diverged"]
@@ -89,8 +88,10 @@ class Training:
         self.objective = self._measured = Objective(
             network, examples, settings.l1, settings.l2, dropout
         )
-        if len(examples.x) > MOST_COST_ROWS:
-            sample = self._random.choice(len(examples.x), MOST_COST_ROWS, replace=False)
+        # Reporting should cost far less than learning, so a big job measures one fixed sample.
+        most_rows = min(2000, max(256, 10**9 // len(network.thetas)))
+        if len(examples.x) > most_rows:
+            sample = self._random.choice(len(examples.x), most_rows, replace=False)
             self._measured = Objective(network, examples.take(sample))
         self._validation = None if validation is None else Objective(network, validation)
         self._epochs = (
@@ -105,13 +106,12 @@ class Training:
 
     def _descend(self) -> Iterator[None]:
         """Each epoch: for each batch, find the gradient and update the thetas."""
-        objective, size = self.objective, self.settings.batch_size
+        objective, count = self.objective, len(self.objective.inputs)
+        size = self.settings.batch_size or count
         rules = in_blocks(self.settings.optimiser, self.network.thetas, objective.gradient)
-        count = len(objective.inputs)
+        batches: Iterable[list[Batch]] = [] if size < count else [objective.everything]
         while True:
-            if size is None or size >= count:
-                batches = iter([objective.everything])
-            else:
+            if size < count:
                 order = self._random.permutation(count)
                 batches = (objective.batch(order[at : at + size]) for at in range(0, count, size))
             for batch in batches:
