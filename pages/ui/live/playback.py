@@ -1,0 +1,73 @@
+"""A player's buttons, and the loop of frames.
+
+The browser asks for each frame after it has drawn the last. So a slow machine gets fewer frames
+instead of a backlog, and a closed tab trains nothing.
+"""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from ..jobs import frame_delay
+from .board import Actions, send_frame, stage
+from .panels import Panel, column
+from .player import Player
+
+
+def play(
+    player: Player,
+    draw: Callable[[], Panel],
+    *,
+    key: str,
+    reset: Callable[[], object],
+    readouts: Callable[[], Mapping[str, str]] = dict,
+    actions: Actions | None = None,
+    label: str = "Play",
+) -> None:
+    """Play, pause, step and reset, above the panels that `draw` returns for each frame.
+
+    `reset` must drop or replace the player. The whole page reruns whenever the player starts or
+    comes to rest, so the rest of the page can follow it.
+    """
+
+    def start(_: None) -> None:
+        if player.finished:
+            reset()
+            st.session_state[f"replay:{key}"] = True
+        else:
+            player.play()
+
+    def start_again(_: None) -> None:
+        player.pause()
+        reset()
+
+    commands = {
+        "play": start,
+        "pause": lambda _: player.pause(),
+        "step": lambda _: player.step(),
+        "reset": start_again,
+        **(actions or {}),
+    }
+    if st.session_state.pop(f"replay:{key}", False):
+        player.play()
+        st.rerun()
+    page_saw_motion = player.playing or player.busy
+
+    @st.fragment
+    def frame() -> None:
+        if player.playing:
+            player.advance()
+        if page_saw_motion and not (player.playing or player.busy):
+            st.rerun()
+        transport = {
+            "kind": "transport",
+            "label": label,
+            "playing": player.playing,
+            "finished": player.finished,
+            "readouts": {"Epoch": f"{player.history[-1].epoch:,}", **readouts()},
+        }
+        again = frame_delay() if page_saw_motion else None
+        send_frame(column(transport, draw()), key, commands, again)
+
+    with stage(key):
+        frame()

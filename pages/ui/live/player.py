@@ -1,0 +1,90 @@
+"""A training run that can be played, paused and stepped."""
+
+import weakref
+from collections.abc import Iterator
+from contextlib import suppress
+
+from core.errors import InputError
+from core.jobs import Job
+from core.nn import Training
+
+PATIENCE_SECONDS = 0.03  # A frame waits this long for its training, then shows what there is.
+
+
+class Player:
+    """Trains in the shared pool, `pace` reports a frame, and only while frames are asked for.
+
+    `budget` caps a frame's training time, in seconds. `network` and `history` are as of the last
+    report, so they are safe to draw at any time. With `keep_trail`, `trail` lists each report's
+    thetas.
+    """
+
+    def __init__(
+        self,
+        training: Training,
+        playing: bool = False,
+        pace: int = 5,
+        budget: float = 1.0,
+        keep_trail: bool = False,
+    ) -> None:
+        self.training, self.pace, self.budget = training, pace, budget
+        self.network = training.network.copy()
+        self.history = training.history.copy()
+        self.trail = [self.network.thetas] if keep_trail else []
+        self._wants_to_play = playing
+        # Held weakly, or the cycle would keep a dropped run's data in memory.
+        self._job: Job[None] = Job(_reports(weakref.proxy(self)))
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.error) or (self.training.outcome != "running" and not self.busy)
+
+    @property
+    def playing(self) -> bool:
+        return self._wants_to_play and not self.finished
+
+    @property
+    def busy(self) -> bool:
+        """Whether an epoch is in hand, or waiting for its turn."""
+        return not self._job.wait(0)
+
+    @property
+    def error(self) -> InputError | None:
+        return self._job.error
+
+    def play(self) -> None:
+        self._wants_to_play = True
+
+    def pause(self) -> None:
+        self._wants_to_play = False
+        self._grant(0)
+
+    def step(self) -> None:
+        self.pause()
+        self._grant(1)
+
+    def advance(self) -> None:
+        """One frame's training."""
+        seconds_a_report = self.training.seconds / len(self.history)
+        self._grant(max(1, min(self.pace, int(self.budget / max(seconds_a_report, 1e-9)))))
+
+    def set_theta(self, index: int, value: float) -> None:
+        """Change one theta by hand. Training goes on from there."""
+        self._grant(0, patience=1.0)
+        self.training.network.thetas[index] = value
+        self.network = self.training.network.copy()
+
+    def _grant(self, reports: int, patience: float = PATIENCE_SECONDS) -> None:
+        self._job.watch(steps=reports)
+        self._job.wait(patience)
+
+
+def _reports(player: Player) -> Iterator[None]:
+    with suppress(ReferenceError):  # The player was dropped in the middle of an epoch.
+        training = player.training
+        for _ in training:
+            player.network = training.network.copy()
+            player.history += training.history[len(player.history) :]
+            if player.trail:
+                player.trail.append(player.network.thetas)
+            yield

@@ -1,0 +1,110 @@
+"""Panels with two axes: the cost curves, the decision surface, and whatever else a page plots."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from core.nn import Progress
+from core.nn.arrays import Array
+
+from ..palette import BLUE, GREEN, ORANGE
+from .panels import Panel
+
+Shape = Literal["square", "circle", "triangle", "ring"]
+Layer = dict[str, Any]
+
+CLASS_COLOURS = (ORANGE, BLUE, GREEN)
+CLASS_SHAPES: tuple[Shape, ...] = ("square", "circle", "triangle")
+MOST_CURVE_POINTS = 200
+
+
+def axis(label: str, low: float, high: float, ticks: Sequence[float] | None = None) -> Layer:
+    return {"label": label, "low": float(low), "high": float(high), "ticks": ticks}
+
+
+def shades(values: Array) -> Array:
+    """Values from -1 to 1, as one byte each."""
+    return np.rint(np.clip(np.nan_to_num(values), -1, 1) * 127).astype(np.int8)
+
+
+def field(
+    values: Array, positive: str, negative: str | None = None, contours: Sequence[float] = (0,)
+) -> Layer:
+    """A square of values from -1 to 1 that fills the plot. Its first row is at the bottom."""
+    colours = {"positive": positive, "negative": negative}
+    return {"draw": "field", "values": shades(values), **colours, "contours": contours}
+
+
+def line(points: Array, colour: str | None = None, name: str = "", dashed: bool = False) -> Layer:
+    """`points` is n x 2. Without a colour it takes the text's. A name puts it in the legend."""
+    return {"draw": "line", "points": points, "colour": colour, "name": name, "dashed": dashed}
+
+
+def marks(
+    points: Array,
+    shape: Shape = "circle",
+    colour: str | None = None,
+    name: str = "",
+    *,
+    size: float = 0.4,
+    fill: float = 1.0,
+    labels: Sequence[str] = (),
+) -> Layer:
+    """`size` is the radius. `fill` runs from hollow (0) to the full colour (1)."""
+    style = {"shape": shape, "colour": colour, "size": size, "fill": fill}
+    return {"draw": "marks", "points": points, "name": name, "labels": labels, **style}
+
+
+def plot(
+    title: str,
+    x: Layer,
+    y: Layer,
+    layers: Sequence[Layer],
+    *,
+    description: str,
+    height: float = 16,
+    grow: float = 1,
+    square: bool = False,
+    previews: bool = False,
+) -> Panel:
+    """`description` is for screen readers. With `previews`, it shows the unit being pointed at."""
+    content = {"title": title, "x": x, "y": y, "layers": layers, "description": description}
+    size = {"height": height, "grow": grow, "square": square}
+    return {"kind": "plot", **content, **size, "previews": previews}
+
+
+def decision_surface(
+    title: str, x: Layer, y: Layer, margins: Array, layers: Sequence[Layer], **options: Any
+) -> Panel:
+    """`margins` has one square for a single output, or one for each class. Borders are at 0."""
+    if len(margins) == 1:
+        fields = [field(margins[0], BLUE, ORANGE)]
+    else:
+        fields = [field(*pair) for pair in zip(margins, CLASS_COLOURS, strict=True)]
+    return plot(title, x, y, [*fields, *layers], square=True, **options)
+
+
+def cost_curves(
+    history: Sequence[Progress],
+    names: tuple[str, str] = ("Training", "Validation"),
+    epochs: int | None = None,
+    *,
+    title: str = "Cost",
+    height: float = 16,
+    grow: float = 1,
+) -> Panel:
+    """With `epochs` the axis is fixed. Without, it grows with the run."""
+    # The stride only ever doubles, so the points that are drawn stay put from frame to frame.
+    stride = 1 << (len(history) // MOST_CURVE_POINTS).bit_length()
+    last = history[-1]
+    reports = np.array([*history[::stride], last], float)
+    curves = [line(reports[:, :2], BLUE, names[0])]
+    description = f"{names[0]} cost {last.cost:.3g} at epoch {last.epoch:,}"
+    if last.validation_cost is not None:
+        curves.append(line(reports[:, ::2], ORANGE, names[1], dashed=True))
+        description += f"; {names[1].lower()} cost {last.validation_cost:.3g}"
+    costs = reports[:, 1:]
+    highest = np.max(costs, where=np.isfinite(costs), initial=1e-3)
+    x, y = axis("Epoch", 0, epochs or max(10, last.epoch)), axis("", 0, 1.08 * highest)
+    return plot(title, x, y, curves, description=description, height=height, grow=grow)

@@ -1,0 +1,227 @@
+// The network. A thicker edge is a larger weight; a negative one is orange and dashed.
+
+const MOST_CURVED_EDGES = 300 // Curves are slow to draw, and a crowd of them is no clearer.
+const LONGEST_LABEL = 26
+
+class Diagram extends Picture {
+  constructor(board) {
+    super(board, "diagram")
+    this.tip = make("div", this.area, "tip")
+    this.tip.hidden = true
+    this.canvas.onpointermove = event => this.pointAt(event)
+    this.canvas.onpointerleave = () => this.pointAt(null)
+    this.canvas.onclick = event => {
+      this.pointAt(event)
+      if (this.pointed?.edge) this.weightEditor?.open(this.pointed.edge)
+    }
+  }
+
+  update(panel) {
+    if (panel.editors) {
+      this.layerEditor ??= new LayerEditor(this)
+      this.weightEditor ??= new WeightEditor(this)
+    }
+    this.layerEditor?.update(panel)
+    this.weightEditor?.update(panel)
+    this.area.style.minWidth = panel.editors ? `${4.6 * panel.layers.length}rem` : ""
+    super.update(panel)
+  }
+
+  paint(pen, theme) {
+    this.arrange(pen, theme)
+    this.paintEdges(pen, theme)
+    this.columns.forEach((column, index) => this.paintUnits(pen, theme, column, index))
+    if (this.panel.detailed) this.paintNumbers(pen, theme)
+    this.layerEditor?.place(this.columns)
+    const sample = theta => pen => {
+      pen.moveTo(-0.7 * theme.rem, 0), pen.lineTo(0.7 * theme.rem, 0)
+      strokeEdge(pen, theta, 2.5, 1)
+    }
+    this.setLegend([["positive", sample(1)], ["negative", sample(-1)]])
+    this.sendPreview()
+  }
+
+  // Decides where every unit and edge goes.
+  arrange(pen, theme) {
+    const { layers, detailed } = this.panel
+    const { rem } = theme
+    const top = this.layerEditor?.shown ? 3.4 * rem : 0
+    const room = this.height - top - (detailed ? 0.8 * rem : 0)
+    const largest = Math.min((layers[0].maps ? 1.55 : detailed ? 1.15 : 0.7) * rem, this.width / layers.length / 4)
+    this.columns = layers.map((layer, index) => {
+      const hasBias = detailed && index < layers.length - 1
+      const slots = layer.units + (layer.more ? 1 : 0) + hasBias
+      const pitch = Math.min(room / slots, 5.5 * rem)
+      const slotY = slot => top + room / 2 + pitch * (slot - (slots - 1) / 2)
+      const ys = Array.from({ length: layer.units }, (_, unit) => slotY(unit + hasBias))
+      const radius = Math.min(largest, 0.44 * pitch)
+      const size = Math.min(0.9, (0.95 * pitch) / rem)
+      const labels = (layer.labels ?? []).map(label =>
+        label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label)
+      const widths = labels.map(label => textWidth(pen, theme, label, size) + 0.4 * rem)
+      const margin = Math.max(radius + Math.max(2, ...widths), layer.more || detailed ? 2.4 * rem : 0)
+      const biasY = hasBias ? slotY(0) : null
+      return { ...layer, ys, radius, size, labels, margin, biasY, moreY: slotY(slots - 1) }
+    })
+    const [left, right] = [this.columns[0].margin, this.width - this.columns.at(-1).margin]
+    this.columns.forEach((column, index) => {
+      column.x = left + ((right - left) * index) / (layers.length - 1)
+    })
+    this.edges = this.columns.slice(1).flatMap((to, index) => edgesBetween(this.columns[index], to, index + 1))
+    this.curved = !detailed && this.edges.length <= MOST_CURVED_EDGES
+  }
+
+  paintEdges(pen, { rem }) {
+    const { detailed, dimmed } = this.panel
+    const crowd = this.edges.length
+    const [thickest, scale] = detailed ? [0.45 * rem, 6] : [(crowd > 100 ? 0.2 : 0.36) * rem, 2]
+    const chosen = [this.pointed?.edge, this.weightEditor?.chosen].filter(Boolean)
+    for (const edge of this.edges) {
+      const size = Math.tanh(Math.abs(edge.theta) / scale)
+      const lit = edge.lit || chosen.some(other => sameEdge(edge, other))
+      if (!lit && !this.curved && !detailed && size < crowd / 8000) continue // Too faint to see.
+      const middle = (edge.x0 + edge.x1) / 2
+      pen.beginPath()
+      pen.moveTo(edge.x0, edge.y0)
+      if (this.curved) pen.bezierCurveTo(middle, edge.y0, middle, edge.y1, edge.x1, edge.y1)
+      else pen.lineTo(edge.x1, edge.y1)
+      if (lit) stroke(pen, this.board.theme.text, thickest * size + 9, 0.16)
+      const alpha = lit ? 1 : dimmed ? 0.25 : detailed ? 0.9 : 0.3 + 0.65 * size
+      strokeEdge(pen, edge.theta, (detailed ? 1 : 0.5) + thickest * size, alpha)
+    }
+  }
+
+  paintUnits(pen, theme, column, index) {
+    const { x, radius, maps } = column
+    const { rem } = theme
+    if (column.biasY !== null) {
+      pen.beginPath()
+      traceShape(pen, "circle", x, column.biasY, 0.7 * radius)
+      fill(pen, theme.background)
+      stroke(pen, theme.text, 1, 0.45)
+      write(pen, theme, "1", x, column.biasY + 1)
+    }
+    column.ys.forEach((y, unit) => {
+      const box = { x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius }
+      const pointed = this.pointed?.layer === index && this.pointed.unit === unit
+      const lit = column.lit?.[unit] || pointed
+      pen.beginPath()
+      if (maps) pen.roundRect(box.x, box.y, box.width, box.height, 2)
+      else traceShape(pen, "circle", x, y, radius)
+      if (lit) stroke(pen, theme.text, 12, 0.16)
+      fill(pen, theme.background)
+      if (maps) paintShades(pen, mapOf(column, unit), PALETTE, box, 0.9)
+      stroke(pen, theme.text, lit ? 2.5 : 1.2, lit ? 1 : 0.65)
+      if (column.names) {
+        write(pen, theme, column.names[unit], x, y, { size: 1, alpha: 1, bold: true })
+        const style = { size: 0.85, alpha: 1, halo: true, bold: lit }
+        write(pen, theme, column.values[unit], x, y + radius + 0.7 * rem, style)
+      }
+      if (column.labels[unit]) {
+        const [side, align] = index ? [1, "left"] : [-1, "right"]
+        const style = { size: column.size, align, alpha: 0.9 }
+        write(pen, theme, column.labels[unit], x + side * (radius + 0.3 * rem), y, style)
+      }
+    })
+    if (column.more) {
+      write(pen, theme, `+${column.more.toLocaleString("en")} more`, x, column.moreY, { halo: true })
+    }
+  }
+
+  paintNumbers(pen, theme) {
+    for (const { x0, y0, x1, y1, theta, lit, layer } of this.edges) {
+      const share = this.columns[layer].units > 1 ? 0.24 : 0.42 // Before the edges cross.
+      const [x, y] = [x0 + share * (x1 - x0), y0 + share * (y1 - y0)]
+      const text = signed(theta)
+      const width = textWidth(pen, theme, text, 0.85) + 0.5 * theme.rem
+      pen.beginPath()
+      pen.roundRect(x - width / 2, y - 0.52 * theme.rem, width, 1.04 * theme.rem, 5)
+      fill(pen, theme.background)
+      stroke(pen, theme.text, 1, lit ? 0.9 : 0.2)
+      const alpha = this.panel.dimmed && !lit ? 0.65 : 1
+      write(pen, theme, text, x, y + 1, { size: 0.85, bold: true, alpha })
+    }
+  }
+
+  pointAt(event) {
+    if (this.panel.detailed || !this.columns) return
+    this.pointed = event && this.partAt(event.offsetX, event.offsetY)
+    const edge = this.pointed?.edge
+    this.tip.hidden = !edge
+    this.canvas.style.cursor = edge && this.weightEditor ? "pointer" : ""
+    if (edge) {
+      setText(this.tip, `Weight ${signed(edge.theta, 3)}`)
+      this.tip.style.translate = `calc(${event.offsetX}px - 50%) calc(${event.offsetY}px - 140%)`
+    }
+    this.repaint()
+  }
+
+  partAt(x, y) {
+    for (const [layer, column] of this.columns.entries()) {
+      const unit = column.ys.findIndex(centre => Math.abs(centre - y) <= column.radius)
+      if (unit >= 0 && Math.abs(column.x - x) <= column.radius) return { layer, unit }
+    }
+    let nearest = null, least = 7
+    for (const edge of this.edges) {
+      if (x < edge.x0 || x > edge.x1) continue
+      let share = (x - edge.x0) / (edge.x1 - edge.x0)
+      if (this.curved) share = riseOfCurve(share)
+      const distance = Math.abs(edge.y0 + share * (edge.y1 - edge.y0) - y)
+      if (distance < least) [nearest, least] = [edge, distance]
+    }
+    return nearest && { edge: nearest }
+  }
+
+  // Lets the decision surface show, enlarged, the map of the unit under the pointer.
+  sendPreview() {
+    const { layer, unit } = this.pointed ?? {}
+    const column = this.columns[layer]
+    const detail = column?.maps && unit < column.units
+      ? { values: mapOf(column, unit), name: unitName(this.panel.layers, layer, unit) }
+      : null
+    if (detail || this.previewing) this.board.dispatchEvent(new CustomEvent("preview", { detail }))
+    this.previewing = Boolean(detail)
+  }
+}
+
+// `source` counts as the columns of Θ do: 0 is the bias.
+function edgesBetween(from, to, layer) {
+  const edges = []
+  to.ys.forEach((y1, unit) => {
+    for (const [source, y0] of [from.biasY, ...from.ys].entries()) {
+      if (y0 === null) continue
+      const at = unit * (1 + from.units) + source
+      const inset = to.names ? 0 : 1 // Straight edges aim at a unit's centre.
+      const [x0, x1] = [from.x + inset * from.radius, to.x - inset * to.radius]
+      edges.push({ layer, unit, source, x0, y0, x1, y1, theta: to.thetas[at], lit: to.litThetas?.[at] })
+    }
+  })
+  return edges
+}
+
+function strokeEdge(pen, theta, width, alpha) {
+  const dashes = theta < 0 ? [5 + width, 3 + width / 3] : []
+  stroke(pen, theta < 0 ? PALETTE.negative : PALETTE.positive, width, alpha, dashes)
+}
+
+// How far an edge's curve has risen when it is `share` of the way across.
+function riseOfCurve(share) {
+  let t = share
+  for (let round = 0; round < 4; round++) t -= (t * (1.5 - 1.5 * t + t * t) - share) / (1.5 - 3 * t + 3 * t * t)
+  return t * t * (3 - 2 * t)
+}
+
+function sameEdge(a, b) {
+  return a.layer === b.layer && a.unit === b.unit && a.source === b.source
+}
+
+function mapOf({ maps, units }, unit) {
+  const length = maps.length / units
+  return maps.subarray(unit * length, (unit + 1) * length)
+}
+
+function unitName(layers, layer, unit) {
+  if (layer === 0) return layers[0].labels[unit]
+  if (layer < layers.length - 1) return `layer ${layer}, unit ${unit + 1}`
+  return layers[layer].units > 1 ? `output ${unit + 1}` : "the output"
+}

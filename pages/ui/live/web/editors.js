@@ -1,0 +1,142 @@
+// Controls inside the diagram. They only send commands; the page makes the changes.
+
+// "−  text  +", which sends a change of -1 or +1.
+class Stepper {
+  constructor(parent, onChange) {
+    this.element = make("span", parent, "stepper")
+    this.fewer = makeButton(this.element, "−", "", () => onChange(-1))
+    this.text = make("span", this.element)
+    this.more = makeButton(this.element, "+", "", () => onChange(1))
+  }
+
+  update(text, count, [least, most], fewerLabel, moreLabel) {
+    setText(this.text, text)
+    Object.assign(this.fewer, { disabled: count <= least, title: fewerLabel, ariaLabel: fewerLabel })
+    Object.assign(this.more, { disabled: count >= most, title: moreLabel, ariaLabel: moreLabel })
+  }
+}
+
+// Sends "layers", "units" and "activation".
+class LayerEditor {
+  constructor({ board, title, area }) {
+    this.board = board
+    this.depth = new Stepper(null, change => board.command("layers", change))
+    title.after(this.depth.element)
+    this.heads = make("div", area, "heads")
+  }
+
+  update({ editors, layers }) {
+    const shape = editors?.shape
+    this.shown = Boolean(shape)
+    this.heads.hidden = this.depth.element.hidden = !shape
+    if (!shape) return
+    const count = layers.length - 2
+    const text = `${count} hidden layer${count === 1 ? "" : "s"}`
+    this.depth.update(text, count, [0, shape.mostLayers], "Remove a layer", "Add a layer")
+    children(this.heads, count, layer => this.makeHead(layer)).forEach((head, layer) => {
+      const { units } = layers[layer + 1]
+      const labels = [`Remove a unit from layer ${layer + 1}`, `Add a unit to layer ${layer + 1}`]
+      head.stepper.update(String(units), units, [1, shape.mostUnits], ...labels)
+      setOptions(head.select, Object.values(shape.choices), Object.keys(shape.choices))
+      if (head.activation !== shape.activations[layer]) {
+        head.select.value = head.activation = shape.activations[layer]
+      }
+    })
+  }
+
+  makeHead(layer) {
+    const head = make("div", this.heads, "head")
+    head.stepper = new Stepper(head, change => this.board.command("units", [layer, change]))
+    head.select = make("select", head)
+    head.select.title = head.select.ariaLabel = `Activation of layer ${layer + 1}`
+    head.select.onchange = () => this.board.command("activation", [layer, head.select.value])
+  }
+
+  place(columns) {
+    if (!this.shown) return
+    for (const [layer, head] of [...this.heads.children].entries()) {
+      head.style.left = `${columns[layer + 1].x}px`
+    }
+  }
+}
+
+// Sends "theta". A click on an edge opens it, and so does its button, for the keyboard.
+class WeightEditor {
+  constructor(diagram) {
+    this.diagram = diagram
+    const first = { layer: 1, unit: 0, source: 1 }
+    const toggle = () => (this.chosen ? this.close() : this.open(first))
+    this.button = makeButton(diagram.top, "Edit a weight", "", toggle, "small")
+    this.form = make("form", diagram.element, "editor")
+    const labelled = (text, tag) => {
+      const control = make(tag, make("label", this.form, "", text))
+      control.ariaLabel = text
+      return control
+    }
+    this.source = labelled("From", "select")
+    this.target = labelled("To", "select")
+    this.value = labelled("Weight", "input")
+    Object.assign(this.value, { type: "number", step: "any", required: true })
+    make("button", this.form, "small primary", "Set")
+    makeButton(this.form, "Close", "", () => this.close(), "small")
+    this.form.hidden = true
+
+    this.source.onchange = () => this.choose({ ...this.chosen, source: Number(this.source.value) })
+    this.target.onchange = () => {
+      const [layer, unit] = this.target.value.split(" ").map(Number)
+      this.choose({ layer, unit, source: Math.min(this.chosen.source, this.layers[layer - 1].units) })
+    }
+    this.value.oninput = () => (this.typed = true)
+    this.form.onkeydown = event => event.key === "Escape" && this.close()
+    this.form.onsubmit = event => {
+      event.preventDefault()
+      const { layer, unit, source } = this.chosen
+      diagram.board.command("theta", [layer - 1, unit, source, this.value.valueAsNumber])
+    }
+  }
+
+  update({ editors, layers }) {
+    const shape = JSON.stringify(layers.map(layer => [layer.units, layer.labels]))
+    if (shape !== this.shape) [this.chosen, this.form.hidden] = [null, true]
+    Object.assign(this, { layers, shape })
+    this.button.hidden = !editors?.largestTheta
+    Object.assign(this.value, { min: -editors?.largestTheta, max: editors?.largestTheta })
+    if (this.chosen && !this.typed && !this.value.matches(":focus")) this.showValue()
+  }
+
+  open(edge) {
+    if (this.button.hidden) return
+    const targets = this.layers.flatMap(({ units }, layer) =>
+      Array.from({ length: layer ? units : 0 }, (_, unit) => [layer, unit]))
+    const names = targets.map(target => unitName(this.layers, ...target))
+    setOptions(this.target, names, targets.map(target => target.join(" ")))
+    this.form.hidden = false
+    this.choose(edge)
+    this.value.focus()
+    this.value.select()
+  }
+
+  choose({ layer, unit, source }) {
+    this.chosen = { layer, unit, source }
+    const name = (_, place) => unitName(this.layers, layer - 1, place)
+    setOptions(this.source, ["bias", ...Array.from({ length: this.layers[layer - 1].units }, name)])
+    this.target.value = `${layer} ${unit}`
+    this.source.value = source
+    this.typed = false
+    this.showValue()
+    this.diagram.repaint()
+  }
+
+  showValue() {
+    const { layer, unit, source } = this.chosen
+    const theta = this.layers[layer].thetas[unit * (1 + this.layers[layer - 1].units) + source]
+    this.value.value = Number(theta.toFixed(3))
+  }
+
+  close() {
+    this.chosen = null
+    this.form.hidden = true
+    this.button.focus()
+    this.diagram.repaint()
+  }
+}
