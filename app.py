@@ -5,8 +5,8 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
+from commands.hosting import SameOriginOnly, housekeeping
 from pages.ui.link import follow_address_bar, presenting
-from pages.ui.same_origin import SameOriginOnly
 
 PAGES = Path(__file__).parent / "pages"
 LOGO = (PAGES / "ui" / "logo.svg").read_text("utf-8")
@@ -33,4 +33,4 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, middleware=[Middleware(SameOriginOnly)])
+app = st.App(main, lifespan=housekeeping, middleware=[Middleware(SameOriginOnly)])

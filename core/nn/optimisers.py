@@ -13,7 +13,7 @@ class GradientDescent:
     def __init__(self, thetas: Array, gradient: Array, step: Array) -> None:
         self.thetas, self.gradient, self.step = thetas, gradient, step
 
-    def update(self, learning_rate: float) -> None:
+    def update(self, learning_rate: Array) -> None:
         """θ ← θ - α ∂J/∂θ"""
         np.multiply(self.gradient, learning_rate, self.step)
         self.thetas -= self.step
@@ -24,7 +24,7 @@ class Momentum(GradientDescent):
         super().__init__(thetas, gradient, step)
         self.velocity = np.zeros(len(thetas), thetas.dtype)
 
-    def update(self, learning_rate: float) -> None:
+    def update(self, learning_rate: Array) -> None:
         """v ← 0.9 v + ∂J/∂θ, then θ ← θ - α v"""
         self.velocity *= 0.9
         self.velocity += self.gradient
@@ -39,7 +39,7 @@ class Adam(GradientDescent):
         self.squares = np.zeros(len(thetas), thetas.dtype)
         self.updates = 0
 
-    def update(self, learning_rate: float) -> None:
+    def update(self, learning_rate: Array) -> None:
         """θ ← θ - α m / (√v + ε), where m and v are fading means of ∂J/∂θ and of its square."""
         step = self.step
         self.gradients *= 0.9
@@ -55,7 +55,7 @@ class Adam(GradientDescent):
         np.sqrt(self.squares, step)
         step += 1e-8 / to_root_v
         np.divide(self.gradients, step, step)
-        step *= learning_rate * to_m / to_root_v
+        step *= float(learning_rate) * to_m / to_root_v
         self.thetas -= step
 
 

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -94,31 +94,32 @@ class Training:
             sample = self._random.choice(len(examples.x), most_rows, replace=False)
             self._measured = Objective(network, examples.take(sample))
         self._validation = None if validation is None else Objective(network, validation)
-        self._epochs = (
-            solver_iterations(settings.optimiser, self.objective)
-            if settings.optimiser in SOLVERS
-            else self._descend()
-        )
+        self._solver, self._rules = None, []
+        if settings.optimiser in SOLVERS:
+            self._solver = solver_iterations(settings.optimiser, self.objective)
+        else:
+            self._rules = in_blocks(settings.optimiser, network.thetas, self.objective.gradient)
         self.history = [self._measure(0)]
         self.kept = self.history[0]  # The report whose thetas a stopped run ends with.
         self._kept_thetas = network.thetas.copy()
         self.seconds = time.perf_counter() - started
 
-    def _descend(self) -> Iterator[None]:
-        """Each epoch: for each batch, find the gradient and update the thetas."""
-        objective, count = self.objective, len(self.objective.inputs)
-        size = self.settings.batch_size or count
-        rules = in_blocks(self.settings.optimiser, self.network.thetas, objective.gradient)
-        batches: Iterable[list[Batch]] = [] if size < count else [objective.everything]
-        while True:
-            if size < count:
-                order = self._random.permutation(count)
-                batches = (objective.batch(order[at : at + size]) for at in range(0, count, size))
-            for batch in batches:
-                objective.find_gradient(batch)
-                for rule in rules:
-                    rule.update(self.learning_rate)
-            yield
+    def _descend(self, epochs: int) -> int:
+        """For each batch of each epoch, find the gradient and update the thetas."""
+        learning_rate = np.array(self.learning_rate, self.network.thetas.dtype)
+        for batch in self._batches(epochs):
+            self.objective.find_gradient(batch)
+            for rule in self._rules:
+                rule.update(learning_rate)
+        return epochs
+
+    def _batches(self, epochs: int) -> Iterator[list[Batch]]:
+        count, size = len(self.objective.inputs), self.settings.batch_size
+        if size is None or size >= count:
+            return repeat(self.objective.everything, epochs)
+        orders = (self._random.permutation(count) for _ in range(epochs))
+        starts = range(0, count, size)
+        return (self.objective.batch(order[at : at + size]) for order in orders for at in starts)
 
     def __iter__(self) -> "Training":
         return self
@@ -131,12 +132,12 @@ class Training:
         started, settings, epoch = time.perf_counter(), self.settings, self.history[-1].epoch
         interval = settings.report_every or math.ceil(settings.epochs / MOST_REPORTS)
         wanted = min(interval, settings.epochs - epoch)
-        done = sum(1 for _ in islice(self._epochs, wanted))
+        done = len([*islice(self._solver, wanted)]) if self._solver else self._descend(wanted)
         progress = self._measure(epoch + done)
         outcome = self._judge(progress, converged=done < wanted)
         if outcome != "running":
             self.network.thetas[:] = self._kept_thetas
-            self._epochs = iter(())  # Frees the optimiser's memory.
+            self._solver, self._rules = None, []  # Frees the optimiser's memory.
         if done and outcome != "diverged":
             self.history.append(progress)
         self.seconds += time.perf_counter() - started

@@ -1,0 +1,57 @@
+"""What the dashboard adds to Streamlit's server: a door, and a broom."""
+
+import asyncio
+import ctypes
+import gc
+import platform
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit import runtime
+
+SWEEP_SECONDS = 10
+
+
+class SameOriginOnly:
+    """Refuses other web sites, which Streamlit would judge by calling an outside service."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(raw=scope.get("headers", []))
+        respond = self.app
+        if "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host"):
+            is_socket = scope["type"] == "websocket"
+            respond = WebSocketClose(1008) if is_socket else PlainTextResponse("Forbidden", 403)
+        await respond(scope, receive, send)
+
+
+@asynccontextmanager
+async def housekeeping(app: object) -> AsyncIterator[None]:
+    sweeper = asyncio.create_task(_sweep())
+    yield
+    sweeper.cancel()
+
+
+async def _sweep() -> None:
+    """Free the uploads and models of visitors who have left for good.
+
+    Streamlit drops an expired session only when the next visitor leaves, so the last ones of a
+    class would stay in memory. It has no public way to do this.
+    """
+    sessions: Any = runtime.get_instance()._session_mgr
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        with sessions._storage_lock:
+            expired = len(sessions._session_storage._cache.expire())
+        if expired:
+            gc.collect()
+            if platform.libc_ver()[0] == "glibc":  # It keeps freed memory unless asked.
+                ctypes.CDLL(None).malloc_trim(0)
