@@ -34,6 +34,11 @@ class Dataset:
         return [column.name for column in self.features]
 
     @property
+    def inputs(self) -> int:
+        """How many inputs the features become, at most."""
+        return sum(min(c.distinct, roles.MOST_LEVELS) if c.is_text else 1 for c in self.features)
+
+    @property
     def counts(self) -> list[int]:
         return list(map(int, np.bincount(self.labels)))
 
@@ -120,6 +125,7 @@ def _classes(column: Column) -> tuple[Array, tuple[str, ...]]:
 def _left_out(
     table: Table, target: Column, keep: Collection[str], drop: Collection[str]
 ) -> dict[str, str]:
+    """The reason for each."""
     kept, dropped = ({table.column(name).name for name in names} for names in (keep, drop))
     reasons = {
         column.name: "your choice"

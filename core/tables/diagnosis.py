@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..nn import Objective
+from ..nn import Examples, Network, Objective
 from ..nn.arrays import Array
 from .encoding import input_names
 from .run import Run
-from .table import quoted
+from .table import LARGEST_NUMBER, quoted
 
 _SAMPLE_VALUES = 2**21  # Rows x units that an inspection may hold.
 _HISTOGRAM_BINS = 20
@@ -33,19 +33,37 @@ class Diagnosis(NamedTuple):
     layers: list[LayerReport]  # The hidden layers, then the output.
 
 
-@np.errstate(all="ignore")
-def diagnose(run: Run) -> Diagnosis:
+def figure(value: float) -> str:
+    """Three significant digits, without an exponent where that is still short."""
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.9f}".rstrip("0").rstrip(".") if 1e-7 <= rounded < 1e9 else f"{rounded:g}"
+
+
+def inspected_examples(run: Run) -> Examples:
     rows = int(np.clip(_SAMPLE_VALUES // sum(run.network.sizes), 32, 2000))
-    examples = run.examples("train", most=rows)
-    passes = Objective(run.network, examples).inspect()
+    return run.examples("train", most=rows)
+
+
+@np.errstate(all="ignore")
+def layer_reports(network: Network, examples: Examples) -> list[LayerReport]:
+    """The hidden layers, then the output."""
+    passes = Objective(network, examples).inspect()
     layers = []
-    for layer, activation in zip(passes.layers, (*run.network.activations, ""), strict=True):
-        a = np.nan_to_num(layer.a.astype(np.float64)).clip(-1e150, 1e150)
-        delta = np.nan_to_num(layer.delta.astype(np.float64)).clip(-1e140, 1e140) * passes.rows
+    for layer, activation in zip(passes.layers, (*network.activations, ""), strict=True):
+        a, delta = _bounded(layer.a), _bounded(layer.delta) * passes.rows
         dead = int(np.sum(a.max(axis=1) <= 0)) if activation == "relu" else 0
         size = float(np.sqrt(np.mean(delta**2)))
         layers.append(LayerReport(size, len(a), dead, *_histogram(a, activation)))
+    return layers
 
+
+def _bounded(values: Array) -> Array:
+    return np.nan_to_num(values.astype(np.float64)).clip(-LARGEST_NUMBER, LARGEST_NUMBER)
+
+
+def diagnose(run: Run) -> Diagnosis:
+    examples = inspected_examples(run)
+    layers = layer_reports(run.network, examples)
     shares = np.bincount(examples.y, examples.weights)
     shares = shares[shares > 0] / shares.sum()
     guessing = float(-shares @ np.log(shares))  # The cost of always giving the classes' shares.
@@ -76,7 +94,7 @@ def _divergence(run: Run) -> Finding | None:
             "and kept the last sound thetas."
         )
     elif last > 2 * max(first, 0.5):
-        evidence = f"The cost rose from {first:.3g} to {last:.3g}."
+        evidence = f"The cost rose from {figure(first)} to {figure(last)}."
     else:
         return None
     advice = f"Each step overshoots. Try a learning rate of {run.recipe.learning_rate / 100:g}."
@@ -116,8 +134,8 @@ def _unscaled_inputs(run: Run, x: Array) -> Finding | None:
     names = [quoted(name) for name in input_names(run.features)]
     return Finding(
         "Unscaled inputs",
-        f"Values of {names[largest]} are about {sizes[largest]:.3g}, and those of "
-        f"{names[smallest]} about {sizes[smallest]:.3g}. Large inputs drown out the rest, and "
+        f"Values of {names[largest]} are about {figure(sizes[largest])}, and those of "
+        f"{names[smallest]} about {figure(sizes[smallest])}. Large inputs drown out the rest, and "
         "make the path of training erratic.",
         "Turn on scaling.",
     )
@@ -134,8 +152,8 @@ def _overfitting(run: Run) -> Finding | None:
         return None
     return Finding(
         "Overfitting",
-        f"The validation cost was lowest at epoch {best.epoch:,} ({lowest:.2g}) and has risen to "
-        f"{kept.validation_cost:.2g}, while the training cost fell to {kept.cost:.2g}.",
+        f"The validation cost was lowest at epoch {best.epoch:,} ({figure(lowest)}) and has risen to "
+        f"{figure(kept.validation_cost)}, while the training cost fell to {figure(kept.cost)}.",
         "It is memorising its training rows. Try an L2 penalty, early stopping, or fewer units.",
     )
 
@@ -148,8 +166,8 @@ def _underfitting(run: Run, guessing: float) -> Finding | None:
         return None
     return Finding(
         "Underfitting",
-        f"Even on its training rows the cost is {cost:.2g}, and guessing would cost "
-        f"{guessing:.2g}.",
+        f"Even on its training rows the cost is {figure(cost)}, and guessing would cost "
+        f"{figure(guessing)}.",
         "It is still improving. Try more epochs or a higher learning rate."
         if still_falling
         else "Try another learning rate, more units or a smaller penalty. If nothing helps, "

@@ -51,7 +51,8 @@ def inputs(row):
         if "levels" in feature:
             levels = [key(level) for level in feature["levels"]]
             missing = text in MISSING_TEXT and key(text) not in levels
-            yield from (level == (levels[feature["fill"]] if missing else key(text)) for level in levels)
+            found = levels[feature["fill"]] if missing else key(text)
+            yield from (level == found for level in levels)
         else:
             number = feature["fill"] if text in MISSING_NUMBERS else float(text)
             yield (number - feature["centre"]) / feature["scale"]

@@ -1,9 +1,11 @@
 """Every choice that decides a run."""
 
+import math
 from dataclasses import dataclass
 
 from ..errors import InputError
-from ..nn import ACTIVATIONS, STARTS, Settings
+from ..nn import ACTIVATIONS, STARTS, Settings, count_thetas
+from ..nn.solvers import SOLVERS
 
 MOST_HIDDEN_LAYERS = 64
 SPLITS = ("random", "classic")
@@ -74,3 +76,13 @@ class Recipe:
 def suited_recipe(rows: int) -> Recipe:
     """The defaults. A larger table gives more updates in each epoch, so it needs fewer epochs."""
     return Recipe() if rows <= 10_000 else Recipe(epochs=50 if rows <= 200_000 else 10)
+
+
+def effort(recipe: Recipe, rows: int, inputs: int) -> float:
+    """A rough guess at the seconds that training takes, to decide what may start unasked."""
+    thetas = count_thetas((inputs, *recipe.layers, 1))
+    steps = math.ceil(rows / (recipe.settings(rows, inputs).batch_size or rows))
+    each_step = 8e-6 * (1 + len(recipe.layers)) + 3e-9 * thetas
+    each_row = 2e-10 * thetas + 5e-9 * (sum(recipe.layers) + 4)
+    line_searches = 15 if recipe.optimiser in SOLVERS else 1
+    return recipe.epochs * line_searches * (steps * each_step + rows * each_row)

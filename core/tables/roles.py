@@ -83,11 +83,11 @@ def _has_identifier_name(column: Column) -> bool:
 
 
 def _is_row_index(column: Column) -> bool:
-    if column.is_text or len(column.values) < 5 or column.values[0] % 1:
+    if column.is_text or len(column.values) < 5 or not column.is_whole:
         return False
-    ends = column.values.min(), column.values.max()
+    ends = float(column.values.min()), float(column.values.max())
     counts_rows = ends[1] - ends[0] == len(column.values) - 1 == column.distinct - 1
-    return bool(counts_rows and column.is_whole and (ends[0] in (0, 1) or _rises(column)))
+    return bool(counts_rows and (ends[0] in (0, 1) or _rises(column)))
 
 
 def _rises(column: Column) -> bool:

@@ -30,7 +30,8 @@ def read_workbook(data: bytes) -> Grid:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = python_calamine.SheetVisibleEnum.Visible
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
-        sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     except InputError:
         raise
     except (*_UNREADABLE, python_calamine.CalamineError, ValueError, OSError) as error:

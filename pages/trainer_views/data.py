@@ -1,0 +1,129 @@
+"""Upload a table, choose its target, and see what is done to each column."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from core.errors import InputError
+from core.tables import Dataset, Recipe, read_table
+from core.tables.encoding import describe, fit_features
+from core.tables.run import split_rows
+from core.tables.wisconsin import CREDIT
+from pages.ui.text import plain, prose, show_error
+
+from .rows import MOST_ROWS, cells_of, show_rows
+from .state import Choices, Source, following, guessed_reasons, remembered, use_table
+
+
+def uploader(
+    name: str, label: str, receive: Callable[[bytes, str], object], **options: Any
+) -> None:
+    """Hands over each file once and lets go of it. A bad one changes nothing but the message."""
+    count, error = st.session_state.get(f"trainer:{name}:upload", (0, None))
+    key = f"trainer:{name}:{count}"
+
+    def changed() -> None:
+        problem = None
+        if file := st.session_state.get(key):
+            try:
+                receive(file.getvalue(), file.name)
+            except InputError as error:
+                problem = f"{file.name}: {error}"
+        st.session_state[f"trainer:{name}:upload"] = count + 1, problem
+
+    st.file_uploader(label, key=key, on_change=changed, **options)
+    if error:
+        show_error(error)
+        st.session_state[f"trainer:{name}:upload"] = count, None
+
+
+def show_picker(source: Source, choices: Choices, dataset: Dataset | InputError) -> None:
+    """The narrow column."""
+    table, controls = source.table, source.controls
+    uploader(
+        "table",
+        "Your own table",
+        lambda data, name: use_table(read_table(data, name)),
+        help="CSV, TSV or xlsx, with a row for each case and a column of classes. "
+        "It stays in memory, and nobody else can see it.",
+    )
+    if source.upload:
+        st.button("Back to breast cancer", icon=":material/undo:", on_click=use_table, args=(None,))
+        controls.choice(
+            "target",
+            "Target",
+            dict(enumerate(table.names, 1)),
+            choices.target,
+            help="The column of classes that the network learns to predict.",
+            on_change=lambda: controls.assign({"positive": None}),
+        )
+    if isinstance(dataset, Dataset):
+        controls.choice(
+            "positive",
+            "Positive class",
+            {name: name for name in dataset.classes},
+            dataset.classes[dataset.positive],
+            help="The class to look for. Sensitivity and the ROC curve are about it.",
+        )
+    if controls.shows("flip", "Columns left out"):
+        _left_out_control(source, choices)
+
+
+def _left_out_control(source: Source, choices: Choices) -> None:
+    names = dict(enumerate(source.table.names, 1))
+    del names[choices.target]
+    guessed = {number for number in names if guessed_reasons(source)[number - 1]}
+    left_out = sorted(guessed ^ (set(choices.flipped) & set(names)))
+    st.multiselect(
+        "Columns left out",
+        list(names),
+        format_func=names.__getitem__,
+        placeholder="None",
+        select_all=False,
+        help="Remove one from this list to learn from it, or add one to leave it out.",
+        **following(
+            "trainer:left out",
+            left_out,
+            lambda chosen: source.controls.assign({"flip": sorted(guessed ^ set(chosen)) or None}),
+        ),
+    )
+
+
+def show(source: Source, choices: Choices, dataset: Dataset | InputError, recipe: Recipe) -> None:
+    table = source.table
+    if source.upload:
+        st.markdown(f"{plain(table.name)}: {len(table):,} rows, {len(table.columns):,} columns.")
+    else:
+        st.markdown(f"{len(table)} breast tumours, with 30 measurements of their cells' nuclei.")
+    if isinstance(dataset, InputError):
+        show_error(dataset)
+    else:
+        counts = [
+            f"{plain(name)} {n:,}" for name, n in zip(dataset.classes, dataset.counts, strict=True)
+        ]
+        st.markdown(f"Classes: {', '.join(counts[:12])}{', ...' * (len(counts) > 12)}")
+        for warning in dataset.warnings[:3]:
+            st.warning(prose(warning), icon=":material/warning:")
+    notes = dataset.notes if isinstance(dataset, Dataset) else table.notes
+    if notes or not source.upload:
+        st.caption(prose(" ".join(notes)) if source.upload else CREDIT)
+    rows = np.arange(min(len(table), MOST_ROWS))
+    numbers = ("File row", table.row_numbers[rows].tolist())
+    show_rows([numbers, *cells_of(table.columns, rows)], "The table's first rows", height=210)
+    if isinstance(dataset, Dataset):
+        identity = (choices, recipe.seed, recipe.split, recipe.scale)
+        treatments = remembered("treatments", identity, _treatments, dataset, recipe)
+        show_rows([("Column", table.names), ("What is done with it", treatments)], "Columns", 240)
+        st.caption("Scaling, categories and fill values come from the training rows only.")
+
+
+def _treatments(dataset: Dataset, recipe: Recipe) -> list[str]:
+    rows = dataset.rows[split_rows(dataset, recipe)["train"]]
+    features = fit_features(dataset.features, rows, recipe.scale)
+    done = {c.name: describe(f, c) for f, c in zip(features, dataset.features, strict=True)}
+    done |= {name: f"left out: {reason}" for name, reason in dataset.left_out.items()}
+    note = dataset.table.column(dataset.target).note
+    done[dataset.target] = f"the target; {note}" if note else "the target"
+    return [done[name] for name in dataset.table.names]

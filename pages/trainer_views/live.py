@@ -1,0 +1,54 @@
+"""The player's buttons, and what the run's numbers say."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from core.tables.diagnosis import figure
+from pages.ui.live import play, row
+from pages.ui.live.panels import Panel
+from pages.ui.text import prose, show_error
+
+from .trial import LONGEST_UNASKED, Trial, reset
+
+
+def show_player(trial: Trial, panels: Callable[[], Panel] = row) -> None:
+    run, player = trial.run, trial.player
+
+    def readouts() -> dict[str, str]:
+        _, cost, validation_cost = run.training.kept if trial.has_ended else player.history[-1]
+        costs = {"Training cost": cost, "Validation cost": validation_cost}
+        return {name: figure(cost) for name, cost in costs.items() if cost is not None}
+
+    play(player, panels, key="trainer", reset=partial(reset, trial.setup), readouts=readouts)
+    if player.error:
+        show_error(player.error)
+
+
+def show_waiting(trial: Trial) -> None:
+    seconds = trial.setup.seconds
+    if trial.player.playing or trial.player.busy:
+        st.caption("Results appear when training ends, or when you pause it.")
+    elif seconds > LONGEST_UNASKED:
+        length = f"{seconds / 60:,.0f} minutes" if seconds > 90 else "a minute"
+        st.info(
+            f"This run could take {length}, so it waits for you to press Play.",
+            icon=":material/hourglass_top:",
+        )
+    else:
+        st.caption("The thetas are still random. Press Play, or Step for a little at a time.")
+
+
+def show_findings(trial: Trial) -> None:
+    run = trial.run
+    for warning in run.dataset.warnings[:3]:
+        st.warning(prose(warning), icon=":material/warning:")
+    findings = trial.diagnosis.findings
+    for finding in findings:
+        st.warning(
+            f"**{finding.name}.** {prose(finding.evidence)} {finding.advice}",
+            icon=":material/troubleshoot:",
+        )
+    if run.training.outcome == "stopped early":
+        st.caption(f"Stopped early, and kept the thetas of epoch {run.training.kept.epoch:,}.")

@@ -1,0 +1,67 @@
+"""One set of rows' scores: the figures, the confusion matrix and the ROC curve."""
+
+import numpy as np
+import streamlit as st
+
+from core.tables.run import Part
+from core.tables.scores import Scores, percent
+from pages.ui.confusion import confusion_table
+from pages.ui.live import plot, show
+from pages.ui.live.panels import Panel
+from pages.ui.live.plots import axis, line, marks
+from pages.ui.palette import BLUE, GREY, ORANGE
+from pages.ui.text import plain
+
+MOST_ROC_POINTS = 500
+MOST_CLASSES_BESIDE = 4  # A larger matrix needs the whole width.
+PARTS = {
+    "test": (
+        "Test",
+        "The network never learnt from these rows. To keep this score honest, choose your "
+        "settings by the validation cost, or under Compare.",
+    ),
+    "validation": ("Validation", "These rows are for choosing, so the test rows stay untouched."),
+    "train": ("Training", "The network learnt from these rows, so this score flatters it."),
+}
+
+
+def show_scores(scores: Scores, classes: tuple[str, ...], part: Part) -> None:
+    positive, rows = plain(classes[scores.positive]), len(scores.labels)
+    name, about = PARTS[part]
+    beside = len(classes) <= MOST_CLASSES_BESIDE
+    figures, *matrix, curve = st.columns([1, 1.3, 1.1] if beside else 2)
+    with figures:
+        st.metric(f"{name} accuracy", percent(scores.accuracy), help=about)
+        with st.container(horizontal=True):
+            found = f"The share of {positive} rows that it finds."
+            st.metric("Sensitivity", percent(scores.sensitivity), help=found)
+            cleared = "The share of the other rows that it clears."
+            st.metric("Specificity", percent(scores.specificity), help=cleared)
+        threshold = f", above {scores.threshold:g}" if scores.threshold != 0.5 else ""
+        st.caption(
+            f"{rows - len(scores.mistakes):,} of {rows:,} rows right. "
+            f"Positive means {positive}{threshold}."
+        )
+    with matrix[0] if beside else st.container():
+        confusion_table(scores.confusion, classes, key="trainer:confusion")
+    if not np.isnan(scores.auc):
+        with curve:
+            show(_roc(scores), key="trainer:roc")
+
+
+def _roc(scores: Scores) -> Panel:
+    curve = 100 * np.column_stack(scores.roc[:2])
+    kept = np.unique(np.linspace(0, len(curve) - 1, MOST_ROC_POINTS).round().astype(int))
+    chosen = 100 * np.array([[1 - scores.specificity, scores.sensitivity]])
+    return plot(
+        f"ROC curve, area {scores.auc:.3f}",
+        axis("False alarms, %", -3, 103),
+        axis("Found, %", -3, 103),
+        [
+            line(np.array([[0, 0], [100, 100]]), GREY, dashed=True),
+            line(curve[kept], BLUE),
+            marks(chosen, colour=ORANGE),
+        ],
+        description=f"ROC curve with an area of {scores.auc:.3f}",
+        height=14,
+    )

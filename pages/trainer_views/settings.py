@@ -1,0 +1,237 @@
+"""The recipe's controls. A preset supplies the defaults, and the URL holds what differs."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.tables import Recipe
+from core.tables.presets import PRESETS
+from core.tables.recipe import suited_recipe
+from pages.ui.controls import Controls
+
+from .state import following
+
+MOST_LAYERS = 8
+UNITS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96, 128)
+RATES = (1e-5, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
+EPOCHS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
+PENALTIES = (0, 0.1, 0.3, 1, 3, 10, 30, 100)
+PRESET_NAMES = {
+    "default": "Good defaults",
+    "classic": "Classic tutorial",
+    "divergence": "Divergence",
+    "dead-relus": "Dead ReLUs",
+    "vanishing-gradients": "Vanishing gradients",
+    "unscaled-inputs": "Unscaled inputs",
+    "underfitting": "Underfitting",
+    "overfitting": "Overfitting",
+}
+ACTIVATIONS = {
+    "relu": "ReLU",
+    "leaky_relu": "Leaky ReLU",
+    "tanh": "Tanh",
+    "sigmoid": "Sigmoid",
+    "linear": "Linear",
+}
+OPTIMISERS = {
+    "adam": "Adam",
+    "momentum": "Momentum",
+    "gd": "Gradient descent",
+    "lbfgs": "L-BFGS",
+    "tnc": "TNC",
+}
+STARTS = {"auto": "To suit the activation", "lecun": "LeCun", "he": "He", "uniform": "Uniform"}
+SPLITS = {"random": "Random, with validation rows", "classic": "First 80% train, the rest test"}
+_RENAMED = {"learning_rate": "rate", "batch_size": "batch"}
+
+
+def url_values(recipe: Recipe) -> dict[str, Any]:
+    values = {_RENAMED.get(name, name): value for name, value in vars(recipe).items()}
+    values = {name: "auto" if value is None else value for name, value in values.items()}
+    return values | {"layers": recipe.layers or 0, "patience": recipe.patience or 0}
+
+
+def restore(controls: Controls, recipe: Recipe, rows: int) -> None:
+    """Put a recipe in the URL, as its preset or as its differences from the defaults."""
+    preset = next((name for name in PRESETS if _preset(name, rows) == recipe), "default")
+    base = url_values(_preset(preset, rows))
+    changes = {name: None if v == base[name] else v for name, v in url_values(recipe).items()}
+    controls.assign(changes | {"preset": None if preset == "default" else preset})
+
+
+def _preset(name: str, rows: int) -> Recipe:
+    return suited_recipe(rows) if name == "default" else PRESETS[name]
+
+
+def recipe_controls(controls: Controls, rows: int) -> Recipe:
+    preset = controls.choice(
+        "preset",
+        "Start from",
+        PRESET_NAMES,
+        "default",
+        help="The last six each show one way in which training goes wrong.",
+        on_change=lambda: controls.assign(dict.fromkeys(url_values(Recipe()))),
+    )
+    base = url_values(_preset(preset, rows))
+    rate = controls.steps(
+        "rate",
+        "Learning rate",
+        RATES,
+        base["rate"],
+        format_func=lambda rate: f"{rate:f}".rstrip("0").rstrip("."),
+        help="The size of each step. Too small is slow, and too large overshoots.",
+    )
+    epochs = controls.steps(
+        "epochs",
+        "Epochs",
+        EPOCHS,
+        base["epochs"],
+        format_func="{:,}".format,
+        help="How many times the network goes through the training rows.",
+    )
+    layers = _layer_controls(controls, base["layers"] or ())
+    more = None
+    if controls.shows("more", "More settings"):
+        more = st.popover(
+            "More settings", icon=":material/tune:", width="stretch", on_change="rerun"
+        )
+    if more and more.open:
+        with more, st.grid(2, width=560, min_column_width=200):
+            recipe = _other_controls(controls, base)
+    else:
+        recipe = _other_controls(controls.unseen, base)
+    return replace(recipe, layers=layers, learning_rate=rate, epochs=epochs)
+
+
+def _parse_layers(text: str) -> tuple[int, ...]:
+    layers = () if text == "0" else tuple(map(int, text.split(",")))
+    if len(layers) > MOST_LAYERS or not all(1 <= units <= UNITS[-1] for units in layers):
+        raise ValueError(text)
+    return layers
+
+
+def _layer_controls(controls: Controls, default: tuple[int, ...]) -> tuple[int, ...]:
+    layers = controls.value("layers", default, _parse_layers)
+    if not controls.shows("layers", "Layers and units"):
+        return layers
+
+    def set_depth(depth: int) -> None:
+        longer = layers + (layers[-1:] or Recipe.layers) * depth
+        controls.assign({"layers": longer[:depth] or 0})
+
+    def set_units(index: int, units: int) -> None:
+        controls.assign({"layers": (*layers[:index], units, *layers[index + 1 :])})
+
+    st.slider(
+        "Hidden layers",
+        0,
+        MOST_LAYERS,
+        help="With none, the network is logistic regression.",
+        **following("trainer:depth", len(layers), set_depth),
+    )
+    with st.grid(1 if len(layers) <= 2 else 2, min_column_width=90):
+        for index, units in enumerate(layers):
+            st.select_slider(
+                f"Units in layer {index + 1}",
+                sorted({*UNITS, units}),
+                **following(f"trainer:units:{index}", units, partial(set_units, index)),
+            )
+    return layers
+
+
+def _other_controls(controls: Controls, base: dict[str, Any]) -> Recipe:
+    def choice(name: str, label: str, choices: dict[str, str], help: str) -> Any:
+        value = controls.choice(name, label, choices, base[name], help=help)
+        return None if value == "auto" else value
+
+    def steps(name: str, label: str, values: Any, zero: str, help: str, **options: Any) -> Any:
+        words = {0: zero, "auto": "Auto"}
+        options["format_func"] = lambda value: words.get(value, str(value))
+        value = controls.steps(name, label, values, base[name], help=help, **options)
+        return None if value == "auto" else value
+
+    activation = choice("activation", "Activation", ACTIVATIONS, "What each hidden unit does to z.")
+    optimiser = choice(
+        "optimiser", "Optimiser", OPTIMISERS, "L-BFGS and TNC choose their own steps."
+    )
+    solver = optimiser in ("lbfgs", "tnc")
+    l2 = steps(
+        "l2",
+        "L2 penalty",
+        ("auto", *PENALTIES),
+        "None",
+        "λ. Small weights overfit less. Auto is a fifth of the number of inputs, up to 10.",
+    )
+    l1 = steps("l1", "L1 penalty", PENALTIES, "None", "λ. It pushes needless weights to 0.")
+    dropout = steps(
+        "dropout",
+        "Dropout",
+        (0, 0.1, 0.2, 0.3, 0.5),
+        "None",
+        "The share of hidden units silenced in each step.",
+        disabled=solver,
+    )
+    batch = steps(
+        "batch",
+        "Batch size",
+        ("auto", 8, 16, 32, 64, 128, 256, 1024, 0),
+        "All rows",
+        "How many rows each step learns from.",
+        disabled=solver,
+    )
+    start = choice("start", "Starting thetas", STARTS, "How the random first thetas are drawn.")
+    split = choice("split", "Split", SPLITS, "Which rows train, and which are held out.")
+    patience = steps(
+        "patience",
+        "Early stopping",
+        (0, 5, 10, 20, 50, 100),
+        "Off",
+        "Stop after so many epochs without a better validation cost.",
+        disabled=split == "classic",
+    )
+    seed = controls.number(
+        "seed", "Seed", 0, 999_999, base["seed"], help="Decides the split and the starting thetas."
+    )
+    scale = controls.toggle(
+        "scale",
+        "Scale the inputs",
+        base["scale"],
+        help="To mean 0 and spread 1, measured on the training rows only.",
+    )
+    balance = controls.toggle(
+        "balance",
+        "Balance the classes",
+        base["balance"],
+        help="Rare classes count as much as common ones.",
+    )
+    return Recipe(
+        activation=activation,
+        optimiser=optimiser,
+        batch_size=batch,
+        l1=l1,
+        l2=l2,
+        dropout=0 if solver else dropout,
+        patience=None if split == "classic" else patience or None,
+        scale=scale,
+        balance=balance,
+        start=start,
+        split=split,
+        seed=seed,
+    )
+
+
+def describe(recipe: Recipe, others: list[Recipe]) -> str:
+    """A recipe's layers, and whatever else sets it apart from the others."""
+    values, defaults = url_values(recipe), url_values(Recipe())
+    varying = [name for name in values if any(url_values(r)[name] != values[name] for r in others)]
+    words = {**ACTIVATIONS, **OPTIMISERS, True: "on", False: "off"}
+    parts = ["layers " + "-".join(map(str, recipe.layers)) if recipe.layers else "no hidden layer"]
+    for name in varying:
+        value = values[name]
+        if name in ("activation", "optimiser") and value != defaults[name]:
+            parts.append(words[value])
+        elif name != "layers" and (name == "rate" or value != defaults[name]):
+            parts.append(f"{name} {words[value] if isinstance(value, bool) else value}")
+    return ", ".join(parts)

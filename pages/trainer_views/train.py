@@ -1,0 +1,35 @@
+"""The first view: the network learning, and its score on the test rows."""
+
+import streamlit as st
+
+from core.tables.encoding import input_names
+from pages.ui.live import cost_curves, network_diagram, row
+from pages.ui.live.panels import Panel
+
+from .live import show_findings, show_player, show_waiting
+from .results import show_scores
+from .trial import Trial
+
+HEIGHT = 20
+
+
+def show(trial: Trial) -> None:
+    run, player = trial.run, trial.player
+    classes = run.dataset.classes
+    inputs, outputs = input_names(run.features), classes[1:] if len(classes) == 2 else classes
+
+    def panels() -> Panel:
+        # A run that ended early gets the whole width, so that one can see why.
+        epochs = max(1, player.history[-1].epoch) if trial.has_ended else run.recipe.epochs
+        return row(
+            network_diagram(player.network, inputs, outputs, height=HEIGHT),
+            cost_curves(player.history, epochs=epochs, height=HEIGHT),
+        )
+
+    show_player(trial, panels)
+    if not trial.has_result:
+        show_waiting(trial)
+        return
+    with st.container():
+        show_findings(trial)
+    show_scores(trial.scores("test", trial.threshold(trial.setup.controls.unseen)), classes, "test")

@@ -1,0 +1,131 @@
+"""The run on screen, and the player that drives it."""
+
+from collections.abc import Callable, Generator, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from core.jobs import Step
+from core.limits import is_classroom
+from core.tables import Dataset, Recipe, Run
+from core.tables.diagnosis import Diagnosis, diagnose
+from core.tables.recipe import effort
+from core.tables.run import Part
+from core.tables.scores import Scores
+from pages.ui.controls import Controls
+from pages.ui.jobs import forget_job, run_job
+from pages.ui.live import Player
+
+from .state import Choices, Source, remembered
+
+Value = TypeVar("Value")
+
+LONGEST_UNASKED = 20  # Seconds. A longer run waits for Play, so that no link can start it.
+REPLAY_FRAMES = 100
+
+
+@dataclass(frozen=True)
+class Setup:
+    controls: Controls
+    source: Source
+    choices: Choices
+    dataset: Dataset
+    recipe: Recipe
+
+    @property
+    def identity(self) -> Hashable:
+        return self.choices, self.recipe
+
+    @property
+    def is_bundled(self) -> bool:
+        return not self.source.upload
+
+    @property
+    def seconds(self) -> float:
+        return effort(self.recipe, len(self.dataset), self.dataset.inputs)
+
+    def job(
+        self, name: str, identity: Hashable, work: Callable[[], Generator[Step, None, Value]]
+    ) -> Value | None:
+        return run_job(f"trainer:{name}", identity, work, shared=self.is_bundled)
+
+
+@dataclass(frozen=True)
+class Trial:
+    setup: Setup
+    run: Run
+    player: Player
+
+    @property
+    def moment(self) -> Hashable:
+        """Changes whenever the thetas do."""
+        training = self.run.training
+        return self.setup.identity, len(training.history), training.outcome
+
+    @property
+    def has_result(self) -> bool:
+        """Whether there is something to score, and it will hold still."""
+        started = len(self.run.training.history) > 1 or self.has_ended
+        return started and not (self.player.playing or self.player.busy)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.run.training.outcome != "running"
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return remembered("diagnosis", self.moment, diagnose, self.run)
+
+    def scores(self, part: Part, threshold: float = 0.5) -> Scores:
+        scores = remembered(f"scores:{part}", self.moment, self.run.score, part)
+        return Scores(scores.labels, scores.probabilities, scores.positive, threshold)
+
+    def threshold(self, controls: Controls, **options: Any) -> float:
+        """Only for two classes, and only where there are validation rows to choose it on."""
+        if len(self.run.dataset.classes) > 2 or "validation" not in self.run.parts:
+            return 0.5
+        return controls.slider("threshold", "Decision threshold", 0.01, 0.99, 0.5, **options)
+
+
+def current_trial(setup: Setup) -> Trial | None:
+    """None while a short run is still being computed."""
+    trial: Trial | None = st.session_state.get("trainer:player")
+    if trial is None or trial.setup.identity != setup.identity:
+        st.session_state.pop("trainer:player", None)
+        trial = st.session_state["trainer:player"] = _open(setup)
+    if trial and trial.has_ended and setup.is_bundled and not _is_short(setup):
+        _finished_runs(setup.identity)[:] = [trial.run]
+    return trial
+
+
+def reset(setup: Setup) -> None:
+    """Back to the first thetas, in a run of the visitor's own: a shared one must not move."""
+    run = Run(setup.dataset, setup.recipe)
+    pace = max(1, min(setup.recipe.epochs, 500) // REPLAY_FRAMES)
+    st.session_state["trainer:player"] = Trial(setup, run, Player(run.training, pace=pace))
+
+
+def _open(setup: Setup) -> Trial | None:
+    def work() -> Generator[Step, None, Run]:
+        return (yield from Run(setup.dataset, setup.recipe).steps())
+
+    if _is_short(setup):
+        run = setup.job("run", setup.identity, work)
+        return run and Trial(setup, run, Player(run.training))
+    forget_job("trainer:run")
+    finished = _finished_runs(setup.identity) if setup.is_bundled else []
+    run = finished[0] if finished else Run(setup.dataset, setup.recipe)
+    playing = not finished and setup.seconds <= LONGEST_UNASKED
+    return Trial(setup, run, Player(run.training, playing=playing, pace=25))
+
+
+def _is_short(setup: Setup) -> bool:
+    """A short run is not worth watching. In a class, more runs are shared instead of watched."""
+    return setup.seconds <= (2 if is_classroom() else 0.4)
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _finished_runs(identity: Hashable) -> list[Run]:
+    """Holds a long run on the bundled data, once any visitor has watched it to its end."""
+    return []

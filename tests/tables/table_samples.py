@@ -1,0 +1,74 @@
+"""A small made-up table, and ways to save it."""
+
+import csv
+import io
+
+import numpy as np
+
+HEADER = ["id", "length", "mass", "côte", "class"]
+HOSTILE = [
+    "![x](http://example.invalid/x.png)",
+    "<img src=x onerror=alert(1)>",
+    "=1+1",
+    "'''\"\"\"); raise SystemExit(7) # \\",
+    "$classes %{x} :material/bolt: **bold**",
+]
+
+
+def sample_rows(count=90):
+    random = np.random.default_rng(0)
+    rows = []
+    for index in range(count):
+        label = index % 3
+        length = round(float(random.normal(10 + 3 * label, 2)), 2)
+        mass = int(random.normal(3000 + 300 * label, 500))
+        coast = ["nord", "sud", "île"][random.integers(3)]
+        name = ["Adélie", "Gentoo", "Very rare"][label]
+        rows.append([int(random.integers(10**6, 10**7)), length, mass, coast, name])
+    rows[4][1] = rows[7][3] = ""
+    return rows
+
+
+def hostile_rows():
+    """Every name is one that Markdown, HTML, a spreadsheet or Python could act on."""
+    header = ["id", *HOSTILE[:3], "class"]
+    levels = dict(zip(["nord", "sud", "île", ""], [*HOSTILE[2:], ""], strict=True))
+    rows = sample_rows()
+    return [
+        header,
+        *(
+            [f"=A{r[0]}", *r[1:3], levels[r[3]], HOSTILE[i % 3 + (i % 3 == 1) * 2]]
+            for i, r in enumerate(rows)
+        ),
+    ]
+
+
+def as_text(rows, separator=",", **options):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, **{"lineterminator": "\n"} | options).writerows(rows)
+    return text.getvalue()
+
+
+def as_csv(rows, separator=",", **options):
+    return as_text(rows, separator, **options).encode()
+
+
+def as_xlsx(*sheets):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append([None if cell == "" else cell for cell in row])
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def with_column(rows, place, change):
+    return [[*r[:place], change(r[place]) if r[place] != "" else "", *r[place + 1 :]] for r in rows]
+
+
+CLEAN = as_csv([HEADER, *sample_rows()])

@@ -1,0 +1,182 @@
+import csv
+import io
+import json
+import re
+import runpy
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from harness import ROOT
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from table_samples import CLEAN, HEADER, as_csv, hostile_rows, sample_rows
+
+from core.errors import InputError
+from core.model import load_model, model_bytes
+from core.nn import ACTIVATIONS
+from core.tables import predict, predict_case, read_table, train
+from core.tables.export import export
+
+ROWS = sample_rows()
+RUN = train(read_table(CLEAN), epochs=30)
+MODEL = RUN.model()
+EXPECTED = predict(MODEL, read_table(CLEAN)).probabilities
+
+
+def test_a_saved_model_gives_the_runs_probabilities():
+    probabilities = predict(load_model(model_bytes(MODEL)), read_table(CLEAN)).probabilities
+    np.testing.assert_allclose(probabilities[RUN.parts["test"]], RUN.score().probabilities)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [row[::-1] for row in [HEADER, *ROWS]],
+        [["LENGTH", " Mass", "Côte", "extra"], *([*row[1:4], "x"] for row in ROWS)],
+        ROWS,
+        [row[:4] for row in ROWS],
+        [row[1:4] for row in ROWS],
+        [HEADER, ROWS[0]],
+    ],
+    ids=["reversed", "respelt", "no header", "no header or target", "features alone", "one row"],
+)
+def test_columns_are_matched(rows):
+    probabilities = predict(MODEL, read_table(as_csv(rows))).probabilities
+    assert len(probabilities) == min(len(ROWS), len(rows) - (len(rows) == 2))
+    np.testing.assert_allclose(probabilities, EXPECTED[: len(probabilities)])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("length,côte\n1,sud\n", "lacks columns that the model needs: “mass”"),
+        ("length,mass,côte\n1,heavy,sud\n2,light,sud", "row 2 has “heavy”"),
+        ("length,mass,mass,côte\n1,2,3,sud\n", "not clear which column is “mass”"),
+        ("1,2\n3,4\n", "no header and 2 columns"),
+    ],
+)
+def test_columns_that_do_not_match(text, message):
+    with pytest.raises(InputError, match=message):
+        predict(MODEL, read_table(text.encode()))
+
+
+def test_an_unknown_category_is_reported():
+    result = predict(MODEL, read_table("length,mass,côte\n1,2,ouest\n".encode()))
+    assert "has not met “ouest”" in result.notes[0]
+
+
+def test_categories_that_happen_to_be_all_numbers_in_the_new_file():
+    rows = [[size, "many" if size == "3+" else "few"] for size in ["0", "1", "2", "3+"] * 9]
+    model = train(read_table(as_csv([["children", "class"], *rows]))).model()
+    result = predict(model, read_table(b"children\n1.0\n2\n"))
+    assert (result.labels, result.notes) == (["few", "few"], [])
+
+
+def test_one_case_and_the_threshold():
+    case = dict(zip(HEADER[1:4], ROWS[0][1:4], strict=True))
+    np.testing.assert_allclose(predict_case(MODEL, case), EXPECTED[0])
+    wisconsin = read_table("wdbc")
+    result = predict(train(wisconsin).model(threshold=0.1), wisconsin)
+    np.testing.assert_array_equal(result.predicted, result.probabilities[:, 1] > 0.1)
+
+
+def test_formulas_stay_text_in_predictions():
+    table = read_table(as_csv(hostile_rows()))
+    header, *rows = csv.reader(io.StringIO(predict(train(table).model(), table).csv()))
+    assert rows[0][header.index("id")] == f"'=A{ROWS[0][0]}"
+    assert "'=1+1" in {row[header.index("predicted class")] for row in rows}
+
+
+EXPORTED = {
+    **{name: (CLEAN, {"activation": name, "layers": (5, 4)}) for name in ACTIVATIONS},
+    "no hidden layer": (CLEAN, {"layers": ()}),
+    "text first": (as_csv([row[::-1] for row in [HEADER, *ROWS]]), {}),
+    "only text": (as_csv([row[3:] for row in [HEADER, *ROWS]]), {}),
+    "two classes": ((ROOT / "core" / "tables" / "wisconsin.csv").read_bytes(), {}),
+    "hostile names": (as_csv(hostile_rows()), {}),
+}
+
+
+@pytest.fixture(params=EXPORTED)
+def exported(request):
+    data, changes = EXPORTED[request.param]
+    model = train(read_table(data), epochs=20, **changes).model()
+    return model, data, predict(model, read_table(data)).probabilities
+
+
+def test_the_script_gives_our_probabilities(exported, tmp_path):
+    model, data, expected = exported
+    script, rows = tmp_path / "model.py", tmp_path / "rows.csv"
+    script.write_bytes(export(model, ".py"))
+    rows.write_bytes(data)
+    printed = subprocess.check_output([sys.executable, "-I", script, rows], encoding="utf-8")
+    np.testing.assert_allclose(
+        np.loadtxt(printed.splitlines()[1:], delimiter=","), expected, atol=1e-7
+    )
+    assert runpy.run_path(script)["CLASSES"] == list(model.classes)
+    assert not any(cell.startswith("=") for cell in next(csv.reader(printed.splitlines())))
+
+
+def test_onnx_gives_our_probabilities(exported):
+    model, data, expected = exported
+    graph = export(model, ".onnx")
+    onnx.checker.check_model(graph, full_check=True)
+    session = onnxruntime.InferenceSession(graph)
+    names = {k: json.loads(v) for k, v in session.get_modelmeta().custom_metadata_map.items()}
+    rows = list(csv.DictReader(io.StringIO(data.decode())))
+    feeds = {
+        "numbers": np.array([[float(row[n] or "nan") for n in names["numbers"]] for row in rows]),
+        "texts": np.array([[row[n] for n in names["texts"]] for row in rows], object),
+    }
+    (probabilities,) = session.run(None, {kind: x for kind, x in feeds.items() if x.size})
+    np.testing.assert_allclose(probabilities, expected, atol=1e-5)
+    assert names["classes"] == list(model.classes)
+
+
+def result_or_input_error(data):
+    with suppress(InputError):
+        model = load_model(data, "table")
+        compile(export(model, ".py"), "model.py", "exec")
+        export(model, ".onnx")
+        assert np.isfinite(predict(model, read_table(CLEAN)).probabilities).all()
+
+
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.just(np.ones(2)),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=200)
+@given(st.data(), JUNK)
+def test_mislabelled_model_files(data, junk):
+    stored = json.loads(json.dumps(MODEL.preprocessing))
+    holder = data.draw(st.sampled_from([stored, *stored["features"]]))
+    holder[data.draw(st.sampled_from(sorted(holder)))] = junk
+    result_or_input_error(model_bytes(replace(MODEL, preprocessing=stored)))
+
+
+@given(st.floats(0, 1), st.binary(max_size=4), st.booleans())
+def test_damaged_model_files(where, inserted, truncated):
+    data = model_bytes(MODEL)
+    cut = int(where * len(data))
+    result_or_input_error(
+        data[:cut] + inserted + (b"" if truncated else data[cut + len(inserted) :])
+    )
+
+
+def test_the_documented_examples_run(tmp_path):
+    blocks = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/python-api.md").read_text("utf-8"), re.S
+    )
+    assert len(blocks[0].splitlines()) < 10
+    printed = subprocess.check_output([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path)
+    assert 0.9 < float(printed.split()[0]) <= 1
+    assert load_model(tmp_path / "cancer.npz").classes == ("benign", "malignant")

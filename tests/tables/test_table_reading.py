@@ -1,0 +1,212 @@
+import csv
+import io
+from contextlib import suppress
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from table_samples import CLEAN, HEADER, as_csv, as_text, as_xlsx, sample_rows, with_column
+
+from core.errors import InputError
+from core.limits import CLASSROOM_VARIABLE
+from core.tables import prepare, read_table, train
+
+ROWS = sample_rows()
+TABLE = [HEADER, *ROWS]
+COMMAS = with_column(ROWS, 1, lambda value: str(value).replace(".", ","))
+TITLE = [["Survey of 2024, second season"], ["Exported by", "A. Person"], []]
+RESPELT = [[*r[:4], [r[4].upper(), f" {r[4]} ", r[4], r[4]][i % 4]] for i, r in enumerate(ROWS)]
+
+
+def thousands(rows, mark):
+    return with_column(rows, 2, lambda value: f"{value:,}".replace(",", mark))
+
+
+SAVED = {
+    "clean": CLEAN,
+    "tabs": as_csv(TABLE, "\t"),
+    "decimal commas": as_csv([HEADER, *COMMAS], ";"),
+    "decimal commas, no header": as_csv(COMMAS, ";"),
+    "quoted decimal commas": as_csv([HEADER, *COMMAS]),
+    "thousands points": as_csv([HEADER, *thousands(COMMAS, ".")], ";"),
+    "thousands spaces": as_csv([HEADER, *thousands(COMMAS, "\xa0")], ";"),
+    "thousands commas": as_csv([HEADER, *thousands(ROWS, ",")]),
+    "units": as_csv([HEADER, *with_column(ROWS, 1, "{} mm".format)]),
+    "currency": as_csv([HEADER, *with_column(ROWS, 2, "${:,}".format)]),
+    "windows": as_text(TABLE, lineterminator="\r\n").encode("cp1252"),
+    "old mac": as_csv(TABLE, lineterminator="\r"),
+    "utf-8 with a mark": as_text(TABLE).encode("utf-8-sig"),
+    "utf-16": as_text(TABLE, "\t").encode("utf-16"),
+    "utf-16 big-endian": as_text(TABLE).encode("utf-16-be"),
+    "title": as_csv([*TITLE, *TABLE]),
+    "padded title": as_csv([*([*row, *[""] * (5 - len(row))] for row in TITLE), *TABLE]),
+    "title, no header": as_csv([*TITLE, *ROWS]),
+    "group names": as_csv([["", "size", "size", "place", ""], *TABLE]),
+    "row of units": as_csv([HEADER, ["", "mm", "g", "", ""], *ROWS]),
+    "blank rows": as_csv([[], *TABLE[:9], [], [""] * 5, ["  "], *TABLE[9:], [], [""] * 5]),
+    "no header": as_csv(ROWS),
+    "respelt labels": as_csv([HEADER, *RESPELT]),
+    "totals": as_csv([*TABLE, ["Total", 1000.5, 20000, "", ""]]),
+    "footnote": as_csv([*TABLE, [], ["Source: a field survey"]]),
+    "trailing separators": as_csv([[*row, ""] for row in TABLE]),
+    "all quoted": as_csv(TABLE, quoting=csv.QUOTE_ALL),
+    "spaces after separators": as_csv(TABLE, quoting=csv.QUOTE_ALL).replace(b",", b", "),
+    "excel's hint": b"sep=;\n" + as_csv(TABLE, ";"),
+    "question marks": CLEAN.replace(b",,", b",?,"),
+    "row names from R": as_csv([HEADER[1:], *([i, *r[1:]] for i, r in enumerate(ROWS, 1))]),
+    "index from pandas": as_csv([["", *HEADER[1:]], *([i, *r[1:]] for i, r in enumerate(ROWS))]),
+    "xlsx": as_xlsx(TABLE),
+    "xlsx with a title and notes": as_xlsx([["About this file"]], [*TITLE, *TABLE]),
+    "xlsx away from the corner": as_xlsx([[], [], *(["", *row] for row in TABLE)]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_way_of_saving_gives_the_same_dataset(form):
+    dataset = prepare(read_table(SAVED[form]))
+    length, mass, coast = dataset.features
+    np.testing.assert_array_equal(length.values, [row[1] or np.nan for row in ROWS])
+    np.testing.assert_array_equal(mass.values, [row[2] for row in ROWS])
+    assert coast.texts() == [row[3] for row in ROWS]
+    assert [dataset.classes[label] for label in dataset.labels] == [row[4] for row in ROWS]
+    assert dataset.table.has_header == ("no header" not in form)
+    if dataset.table.has_header:
+        assert dataset.feature_names == HEADER[1:4]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "features", "counts", "missing"),
+    [
+        ("wdbc_no_header.data", 569, 30, {"B": 357, "M": 212}, 0),
+        ("wdbc_student_header.data", 569, 30, {"B": 357, "M": 212}, 0),
+        ("wdbc_kaggle_style.csv", 569, 30, {"B": 357, "M": 212}, 0),
+        ("wisconsin_original.data", 699, 9, {"2": 458, "4": 241}, 16),
+        ("penguins.csv", 344, 6, {"Adelie": 152, "Chinstrap": 68, "Gentoo": 124}, 19),
+    ],
+)
+def test_real_files(shared, name, rows, features, counts, missing):
+    dataset = prepare(read_table(shared / "tables" / name))
+    assert (len(dataset), len(dataset.features)) == (rows, features)
+    assert dict(zip(dataset.classes, dataset.counts, strict=True)) == counts
+    assert sum(column.missing.sum() for column in dataset.features) == missing
+    assert not dataset.warnings
+
+
+def changed(row, column, value):
+    rows = [list(cells) for cells in TABLE]
+    rows[row - 1][column] = value
+    return as_csv(rows)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (as_csv([HEADER, *with_column(ROWS, 4, lambda _: "A")]), "only one class"),
+        (as_csv([HEADER, *([*row[:4], row[2] / 7] for row in ROWS)]), "continuous"),
+        (as_csv([["a", "b"], *([row[1], row[2] / 7] for row in ROWS)]), "continuous"),
+        (changed(5, 4, "Emperor"), "“Emperor” is too small to split"),
+        (changed(9, 1, "-inf"), "“length” has an infinite value in row 9"),
+        (changed(9, 1, "1e200"), "too large to use in row 9"),
+        (changed(12, 1, "about 3"), "row 12 has “about 3”"),
+        (changed(12, 1, "3,5"), "row 12 has “3,5”"),
+        (as_csv([*TABLE[:9], ROWS[0][:3], *TABLE[9:]]), "Row 10 has 3 cells"),
+        (as_csv([*TABLE[:9], [*ROWS[0], 1], *TABLE[9:]]), "Row 10 has 6 cells"),
+        (as_csv([HEADER[2:], *(r[2:] for r in thousands(ROWS, "."))], ";"), "thousands or a"),
+        (b"", "empty"),
+        (as_csv([HEADER]), "no rows"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a CSV, TSV or xlsx table"),
+        (b'[{"a": 1, "b": 2},\n{"a": 2, "b": 3}]', "JSON"),
+        (b"Dear reader\nthis is a letter\nand nothing more\n", "not a table"),
+        (as_xlsx(TABLE)[:3000], "damaged workbook"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_table_gets_its_cause(data, message):
+    with pytest.raises(InputError, match=message):
+        prepare(read_table(data))
+
+
+def test_a_column_with_a_slip_can_be_left_out():
+    dataset = prepare(read_table(changed(12, 1, "about 3")), drop=["length"])
+    assert dataset.feature_names == ["mass", "côte"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [
+        (["0", "1", "2", "3+"], ("0", "1", "2", "3+")),
+        (["EU", "NA", "AS", ""], ("AS", "EU", "NA")),
+        (["None", "Mild", "NA", "?"], ("Mild", "None")),
+        (["+", "-", "+", "-"], ("+", "-")),
+        (["1st", "2nd", "3rd", "1st"], ("1st", "2nd", "3rd")),
+    ],
+)
+def test_labels_that_look_like_numbers_or_gaps(cells, levels):
+    table = read_table(as_csv([["size", "kind"], *([1.5, cell] for cell in cells * 5)]))
+    assert table.column("kind").levels == levels
+
+
+@pytest.mark.parametrize(
+    ("rows", "names"),
+    [
+        ([["sky", "play"], *[["sun", "yes"], ["rain", "no"]] * 4], ["sky", "play"]),
+        ([["sun", "yes"], ["rain", "no"]] * 4, ["column 1", "column 2"]),
+        ([[0, 1, 2], *[[0.5, 7, 1], [0.1, 3, 0]] * 4], ["0", "1", "2"]),
+        ([[2020, 2021, "kind"], *[[0.5, 7, "a"], [0.1, 3, "b"]] * 9], ["2020", "2021", "kind"]),
+        ([["a", "a", ""], [1, 2, 3]], ["a", "a (column 2)", "column 3"]),
+        ([["Year", 2024], [], ["size", "kind"], *[[1, "a"], [2, "b"]] * 4], ["size", "kind"]),
+    ],
+)
+def test_headers_that_are_hard_to_tell(rows, names):
+    assert read_table(as_csv(rows)).names == names
+
+
+def test_an_identifier_keeps_its_spelling():
+    table = read_table(b"id,size\n007,1.5\n12345678901234567891,2.5\n")
+    assert table.column("id").texts() == ["007", "12345678901234567891"]
+
+
+def test_limits_are_named(monkeypatch):
+    monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
+    with pytest.raises(InputError, match="2,000,000 cells"):
+        read_table(b"a,b,c\n" + b"1,2,3\n" * 700_000)
+    with pytest.raises(InputError, match="limit of 50 MB"):
+        read_table(bytes(51 * 2**20))
+    with pytest.raises(InputError, match="20,000"):
+        read_table(b"1," * 30_000)
+
+
+def test_a_tiny_workbook_with_a_far_cell_is_refused():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["ZZ1000000"] = 1
+    book.save(file := io.BytesIO())
+    with pytest.raises(InputError, match="50,000,000 cells"):
+        read_table(file.getvalue())
+
+
+def result_or_input_error(data):
+    with suppress(InputError):
+        run = train(read_table(data), epochs=2)
+        assert np.isfinite(run.score().probabilities).all()
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(list(SAVED.values())), st.floats(0, 1), st.binary(max_size=6), st.booleans())
+def test_damaged_files(data, where, inserted, truncated):
+    cut = int(where * len(data))
+    result_or_input_error(data[:cut] + inserted + (b"" if truncated else data[cut + 3 :]))
+
+
+CELLS = ["", " ", "1", "2", "0.5", "1,5", "1.000", "-", "a", "b", "NA", "inf", "1e999", "5 mm", '"']
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS) | st.text(max_size=4), max_size=4), max_size=6),
+    st.sampled_from(",;\t"),
+    st.integers(1, 6),
+)
+def test_jumbled_cells(rows, separator, copies):
+    result_or_input_error("\n".join(map(separator.join, rows * copies)).encode())
