@@ -156,6 +156,15 @@ def resample(brain: Brain, quarter_turns: int = 0) -> Pixels:
     return _level(np.rot90(pixels, quarter_turns) if quarter_turns else pixels)
 
 
+def in_usual_place(aligned: Pixels) -> Image.Image:
+    """An aligned brain on the black canvas of a training picture."""
+    left, top, right, bottom = USUAL_PLACE
+    width, height = ALIGNED_SHAPE[1] / (right - left), ALIGNED_SHAPE[0] / (bottom - top)
+    return Image.fromarray(aligned).crop(
+        (-left * width, -top * height, (1 - left) * width, (1 - top) * height)
+    )
+
+
 def _level(pixels: Pixels) -> Pixels:
     """Scale so that white matter, the brightest quarter bar its very top, is WHITE_MATTER."""
     ranked = np.sort(pixels[::2, ::2], axis=None, kind="stable")

@@ -1,6 +1,7 @@
 """Decode an ordinary picture file to upright 8-bit grey."""
 
 import io
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from .labels import UNLABELLED
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP")
 _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L", "I;16N")
+
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # we have our own limit
 
 
 class Origin(NamedTuple):

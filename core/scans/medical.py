@@ -24,6 +24,8 @@ _DICOM_TO_NIFTI_AXES = np.array([-1, -1, 1])  # left, back, up -> right, front, 
 _USUAL_AXIAL = (1, 0, 0, 0, 1, 0)
 OTHER_PLANE = "Its header says that this is a {} slice. The models know only axial ones."
 
+warnings.filterwarnings("ignore", module="pydicom")  # they quote header values
+
 
 def is_dicom(name: str, data: bytes) -> bool:
     return data[128:132] == b"DICM" or (name.lower().endswith(".dcm") and data[1:2] == b"\0")
@@ -79,14 +81,12 @@ def read_dicom(data: bytes) -> Iterator[Picture]:
     import pydicom
 
     try:
-        # pydicom's warnings quote header values.
-        with warnings.catch_warnings(action="ignore"):
-            if b"1.2.840.10008.1.2.1.99" in data[:1024]:
-                raise InputError("Deflated DICOM cannot be checked for size. Save it uncompressed.")
-            file = pydicom.dcmread(io.BytesIO(data), force=True)
-            voxels = _dicom_voxels(file)
-            axes, depth = _dicom_geometry(file, frames=voxels.shape[2])
-            series = hash(str(file.SeriesInstanceUID)) if "SeriesInstanceUID" in file else None
+        if b"1.2.840.10008.1.2.1.99" in data[:1024]:
+            raise InputError("Deflated DICOM cannot be checked for size. Save it uncompressed.")
+        file = pydicom.dcmread(io.BytesIO(data), force=True)
+        voxels = _dicom_voxels(file)
+        axes, depth = _dicom_geometry(file, frames=voxels.shape[2])
+        series = hash(str(file.SeriesInstanceUID)) if "SeriesInstanceUID" in file else None
         for picture in _axial_slices(voxels, axes, depth):
             yield picture._replace(origin=picture.origin._replace(series=series))
     except InputError:

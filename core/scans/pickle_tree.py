@@ -79,6 +79,8 @@ class _Machine:
                 stack.append(argument)
             case "REDUCE" | "NEWOBJ":
                 function, arguments = self._pop(2)
+                if function.name == "_reconstructor":  # how the oldest protocols make an object
+                    function, arguments = arguments[0], ()
                 stack.append(Call(function.name, arguments))
             case "TUPLE1" | "TUPLE2" | "TUPLE3":
                 stack.append(tuple(self._pop(int(opcode[-1]))))

@@ -13,8 +13,8 @@ from PIL import Image
 from ..errors import InputError
 from ..limits import limits
 from .images import Origin, Picture
-from .labels import CLASSES, CLASSIC_ORDER, UNLABELLED, label_from_text
-from .pickle_tree import Call, Name, parse_pickle
+from .labels import CLASSES, CLASSIC_ORDER, label_from_text
+from .pickle_tree import Call, parse_pickle
 from .scan_set import PLAIN_SHAPE
 
 Array = NDArray[Any]
@@ -74,8 +74,8 @@ def read_data_set(data: bytes) -> Iterator[Picture]:
         columns = dict(zip(names, _columns(frame, limits().table_cells), strict=True))
         if not len(columns["x"]):
             raise InputError("The data set has no rows.")
-        for row, cell in enumerate(columns["x"]):
-            label = _label(columns["y"][row]) if "y" in columns else UNLABELLED
+        labels = [_label(cell) for cell in columns.get("y", [None] * len(columns["x"]))]
+        for row, (cell, label) in enumerate(zip(columns["x"], labels, strict=True)):
             yield Picture(_image(cell, row), origin=Origin(f"row {row}", label))
 
 
@@ -113,20 +113,20 @@ def _numbers(cell: Any) -> NDArray[np.float64]:
 
 
 def _label(cell: Any) -> int:
-    text = str(_scalar(cell)).strip()
-    return _NUMBERED.get(text.removesuffix(".0"), label_from_text(text[:50]))
+    text = str(_scalar(cell))[:50].strip().removesuffix(".0")
+    if text.isdigit() and text not in _NUMBERED:
+        raise InputError(f"Column y holds {text}, but the classic labels run from 1 to 4.")
+    return _NUMBERED.get(text, label_from_text(text))
 
 
 def _scalar(value: Any) -> Any:
     if isinstance(value, Call) and value.name == "scalar":
         return np.frombuffer(_bytes(value.arguments[1]), _dtype(value.arguments[0])).item()
-    return value if isinstance(value, str | int | float | np.generic) else None
+    return value if isinstance(value, str | int | float | np.generic) else ""
 
 
 def _is_frame(value: Any) -> bool:
-    return isinstance(value, Call) and (
-        value.name == "DataFrame" or value.arguments[:1] == (Name("DataFrame"),)
-    )
+    return isinstance(value, Call) and value.name == "DataFrame"
 
 
 def _layout(frame: Call) -> tuple[Call, list[tuple[Any, Any]]]:

@@ -59,13 +59,17 @@ def _align(item: Picture | bytes | InputError, preview: bool) -> Scan | InputErr
     brain = find_brain(image)
     return Scan(
         origin=picture.origin,
-        plain=np.asarray(image.resize(PLAIN_SHAPE, Image.Resampling.LANCZOS)),
+        plain=plain_resize(image),
         aligned=resample(brain) if brain else np.zeros(ALIGNED_SHAPE, np.uint8),
         preview=_preview(image) if preview else None,
         steps=picture.steps + (brain.steps if brain else ()),
         refusal=picture.refusal,
         brain=brain,
     )
+
+
+def plain_resize(image: Image.Image) -> Pixels:
+    return np.asarray(image.resize(PLAIN_SHAPE, Image.Resampling.LANCZOS))
 
 
 def _preview(image: Image.Image) -> Pixels:

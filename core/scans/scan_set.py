@@ -58,6 +58,17 @@ class ScanSet:
     def accepted(self) -> NDArray[np.bool_]:
         return np.array([not reason for reason in self.refusals], dtype=bool)
 
+    def require_some(self) -> None:
+        """With nothing readable at all, the first problem becomes the error."""
+        if len(self):
+            return
+        if not self.problems:
+            raise InputError("No scans were found.")
+        name, reason, _ = self.problems[0]
+        others = len(self.problems) - 1
+        more = f" Nor could {others:,} more be read." if others else ""
+        raise InputError(f"{name}: {reason}{more}")
+
     def take(self, rows: Rows) -> "ScanSet":
         """The scans chosen by indices, a mask or a slice."""
         chosen = np.arange(len(self))[rows].tolist()
@@ -75,8 +86,9 @@ class ScanSet:
 
     def labelled(self) -> "ScanSet":
         """The scans that have a class. Folders with other names become classes of their own."""
+        self.require_some()
         known = self.labels != UNLABELLED
-        if len(self) and known.all():
+        if known.all():
             return self
         if len(np.unique(self.labels[known])) > 1:
             return self.take(known)

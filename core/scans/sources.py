@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..limits import limits
+from ..limits import MB, limits
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "dicomdir", "license", "readme"}
@@ -55,24 +55,24 @@ def _failed(name: str, reason: str) -> File:
     return File(name, read)
 
 
-def _check_size(size: int) -> None:
+def check_upload_size(size: int) -> None:
     if size > limits().upload_bytes:
         raise InputError(
-            f"The file holds {size / 1e6:,.0f} MB; the limit for one file is "
-            f"{limits().upload_bytes / 1e6:,.0f} MB."
+            f"That is {size / MB:,.1f} MB; the limit for one upload is "
+            f"{limits().upload_bytes // MB:,} MB."
         )
 
 
 def read_path(path: Path) -> bytes:
     try:
-        _check_size(path.stat().st_size)
+        check_upload_size(path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"The file cannot be opened: {error.strerror}.") from error
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    _check_size(member.file_size)
+    check_upload_size(member.file_size)
     if member.flag_bits & 1:
         raise InputError("The zip is protected by a password. Unpack it first.")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -104,7 +104,7 @@ class _Lister:
         if "/" in name and _is_clutter(name):
             return
         try:
-            _check_size(len(data))
+            check_upload_size(len(data))
             if data.startswith(_ZIP_SIGNATURES):
                 yield from self._zip(name, io.BytesIO(data))
             else:
@@ -160,7 +160,6 @@ class _Lister:
             raise InputError(f"{files:,} zipped files; the limit is {limits().zip_files:,}.")
         if size > limits().zip_bytes:
             raise InputError(
-                f"{size / 1e6:,.0f} MB once unzipped; the limit is "
-                f"{limits().zip_bytes / 1e6:,.0f} MB."
+                f"{size / MB:,.1f} MB once unzipped; the limit is {limits().zip_bytes // MB:,} MB."
             )
         self._files, self._bytes = files, size
