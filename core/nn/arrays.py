@@ -14,8 +14,9 @@ ZERO, ONE = (
 )
 
 
-def quickest_product(units: int, inputs: int, rows: int) -> Callable[[Array, Array, Array], Any]:
+def quickest_product(theta: Array, rows: int) -> Callable[[Array, Array, Array], Any]:
     """NumPy has three ways to put the matrix product A · B into `out`. Each is best somewhere."""
+    units, inputs = theta.shape
     if units <= 4 and 8 * 512 < inputs * rows < 2**16:
         return np.vecmat  # A row at a time, without first repacking B.
     if units * max(inputs, rows) < 2**13:

@@ -85,7 +85,7 @@ class Layer:
     def __init__(self, theta: Array, gradient: Array, rows: int) -> None:
         self.theta = theta
         self.gradient = gradient
-        self.product = quickest_product(*theta.shape, rows)  # product(A, B, out): out = A · B
+        self.product = quickest_product(theta, rows)  # product(A, B, out): out = A · B
         self.z = np.empty((len(theta), rows), theta.dtype)
         self.sent = np.empty((1 + len(theta), rows), theta.dtype)
         self.sent[0] = 1  # The next layer's bias multiplies these ones.
