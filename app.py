@@ -23,7 +23,6 @@ def main() -> None:
     pages = [
         st.Page(PAGES / f"{name}.py", title=title, icon=f":material/{icon}:")
         for name, (title, icon) in TITLES.items()
-        if (PAGES / f"{name}.py").exists()
     ]
     page = st.navigation(pages, position="top")
     st.set_page_config(f"{page.title} · Theta Lab", LOGO, layout="wide")

@@ -49,7 +49,7 @@ class Controls:
     ) -> Value:
         """A slider over listed values, such as a log scale."""
         widget = partial(st.select_slider, label, steps)
-        return self._control(name, label, default, _one_of(steps), widget, options)
+        return self._control(name, label, default, one_of(steps), widget, options)
 
     def choice(
         self,
@@ -72,11 +72,11 @@ class Controls:
                 listing: Any = st.radio if style == "radio" else st.selectbox
                 listing(label, values, values.index(value), **options)
 
-        return self._control(name, label, default, _one_of(values), widget, options)
+        return self._control(name, label, default, one_of(values), widget, options)
 
     def toggle(self, name: str, label: str, default: bool = False, **options: Any) -> bool:
         widget = partial(st.toggle, label)
-        return self._control(name, label, default, _one_of([False, True]), widget, options)
+        return self._control(name, label, default, one_of([False, True]), widget, options)
 
     def value(self, name: str, default: Value, parse: Callable[[str], Value]) -> Value:
         """A setting with no control of its own. `parse` raises ValueError for a bad one."""
@@ -146,7 +146,7 @@ def _within(low: Number, high: Number, default: Number) -> Callable[[str], Numbe
     return parse
 
 
-def _one_of(values: Sequence[Value]) -> Callable[[str], Value]:
+def one_of(values: Sequence[Value]) -> Callable[[str], Value]:
     def parse(text: str) -> Value:
         for value in values:
             if text == _in_url(value):

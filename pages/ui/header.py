@@ -6,13 +6,14 @@ from contextlib import contextmanager
 import streamlit as st
 
 from .controls import Controls
+from .lesson import show_lesson
 from .link import presenting
 from .share import share_dialog
 
 
 @contextmanager
 def header(controls: Controls, title: str) -> Iterator[None]:
-    """The title, then whatever the `with` block draws, then Present and Share."""
+    """The title, then whatever the `with` block draws, then Present and Share; and any lesson."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         yield
@@ -25,5 +26,6 @@ def header(controls: Controls, title: str) -> Iterator[None]:
             args=({"present": None if presenting() else 1},),
         )
         sharing = st.button("Share", icon=":material/qr_code:", type="tertiary")
+    show_lesson(controls)
     if sharing:
         share_dialog(controls.link)

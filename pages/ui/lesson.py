@@ -1,0 +1,52 @@
+"""A lesson's strip at the top of its page, and the links that open one."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.lessons import LESSONS
+
+from .controls import Controls, one_of
+
+
+def page_link(page: str, label: str, **options: Any) -> None:
+    st.page_link(Path(__file__).parent.parent / f"{page}.py", label=label, **options)
+
+
+def lesson_link(name: str, label: str, icon: str) -> None:
+    lesson = LESSONS[name]
+    page_link(lesson.page, label, icon=icon, query_params={"lesson": name, **lesson.settings})
+
+
+def show_lesson(controls: Controls) -> None:
+    """If the link names one: its question, then its task, then its explanation."""
+    names = list(LESSONS)
+    here = [name for name in names if LESSONS[name].page == controls.page]
+    name = controls.value("lesson", None, one_of(here))
+    if name is None:
+        return
+    lesson, number = LESSONS[name], names.index(name) + 1
+    progress = st.session_state.setdefault(f"lesson:{name}", {})
+    text, buttons = st.container(border=True).columns([5, 3], vertical_alignment="center")
+    buttons = buttons.container(horizontal=True, horizontal_alignment="right", gap="xsmall")
+    badge = f":blue-badge[Lesson {number} of {len(names)}]"
+    if "guess" not in progress:
+        text.markdown(f"{badge} **Predict.** {lesson.question}")
+        for option in lesson.options:
+            buttons.button(option, on_click=progress.update, kwargs={"guess": option})
+    elif "tried" not in progress:
+        text.markdown(f"{badge} You predict “{progress['guess']}”. **Try it.** {lesson.task}")
+        buttons.button("Read why", type="primary", on_click=progress.update, kwargs={"tried": True})
+    else:
+        verdict = "as you predicted" if progress["guess"] == lesson.answer else "perhaps a surprise"
+        text.markdown(f"{badge} **{lesson.answer}, {verdict}.** {lesson.why}")
+        buttons.button("Ask again", type="tertiary", on_click=progress.clear)
+        with buttons:
+            if number < len(names):
+                following = names[number]
+                lesson_link(following, LESSONS[following].title, ":material/arrow_forward:")
+            else:
+                page_link("home", "All lessons", icon=":material/home:")
+    leave = {"type": "tertiary", "on_click": controls.assign, "args": ({"lesson": None},)}
+    buttons.button("Leave", icon=":material/close:", **leave)
