@@ -1,0 +1,65 @@
+"""Rebuild everything that ships: `python -m core.scans.pretrain PATH`, with the public set."""
+
+import argparse
+from collections.abc import Generator
+from dataclasses import replace
+
+import numpy as np
+
+from ..jobs import Step, finish
+from ..model import Model, save_model
+from .grouping import People, find_people
+from .labels import CLASSES
+from .models import SHIPPED, shipped_file, shipped_model
+from .projection import factorise
+from .reading import read_scans
+from .recipes import COMPONENTS
+from .reference import fit_reference, save_reference
+from .scan_set import ScanSet
+from .scores import Scores, held_out_of, intervals, score
+from .training import Plan, train_scans
+
+SEED = 0  # The recipes were developed on seeds 0 to 9. Keep the reported ones fresh.
+REPEATS = 1
+
+
+def calibrated(scans: ScanSet, people: People) -> Generator[Step, None, Model]:
+    """Trained on every scan."""
+    plan = Plan("calibrated", "person", folds=5, repeats=REPEATS, seed=SEED)
+    model = yield from train_scans(scans, people, plan)
+    leaky = yield from train_scans(scans, people, replace(plan, split="slice", repeats=1))
+    model.record["held_out"] |= leaky.record["held_out"]
+    averages = [scans.aligned[scans.labels == label].mean(axis=0) for label in range(len(CLASSES))]
+    model.record["averages"] = np.round(averages).astype(np.uint8)
+    return model
+
+
+def classic(scans: ScanSet, people: People) -> Generator[Step, None, Model]:
+    """Trained on four fifths of the slices, so that anyone can check it on the rest."""
+    model = yield from train_scans(scans, people, Plan("classic", "slice", seed=SEED))
+    for split in ("slice", "person"):
+        scored = yield from train_scans(scans, people, Plan("classic", split, folds=5, seed=SEED))
+        model.record["held_out"] |= scored.record["held_out"]
+    projection, network = factorise(model.network, COMPONENTS)  # 2 MB instead of 17
+    preprocessing = model.preprocessing | {"projection": projection._asdict()}
+    return replace(model, network=network, preprocessing=preprocessing)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path", help="the public set, as a zip or a folder")
+    scans = finish(read_scans([parser.parse_args().path])).labelled()
+    people = finish(find_people(scans))
+    if people.doubt or scans.classes != CLASSES:
+        parser.error(f"This is not the public set. {people.doubt}")
+    save_reference(fit_reference(scans))
+    for name, train in zip(SHIPPED, (calibrated, classic), strict=True):
+        save_model(finish(train(scans, people)), shipped_file(name))
+        for split, held_out in held_out_of(shipped_model(name)).items():
+            figures = score(held_out, CLASSES), *(intervals(held_out, CLASSES) or ())
+            for measure, value, low, high in zip(Scores._fields, *figures, strict=True):
+                print(f"{name:10} by {split:6} {measure:14} {value:.3f} ({low:.3f} to {high:.3f})")
+
+
+if __name__ == "__main__":
+    main()
