@@ -1,6 +1,7 @@
 """Reading, cross-validation, sweeps, prediction and export, on small and large tables."""
 
 import io
+import math
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from core.jobs import finish
+from core.splits import folds
 from core.tables import Dataset, comparison, predict, prepare, read_table, train
 from core.tables.export import export
 from core.tables.recipe import suited_recipe
@@ -94,7 +96,7 @@ def _cross_validation(size: str, dataset: Dataset) -> Row:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    recipe, fitted = suited_recipe(len(dataset)), len(dataset) * 4 // 5
+    recipe, fitted = suited_recipe(len(dataset)), math.ceil(len(dataset) * 4 / 5)
     settings = recipe.settings(fitted, dataset.inputs)
     batch = settings.batch_size or fitted
     peer = MLPClassifier(
@@ -108,16 +110,19 @@ def _cross_validation(size: str, dataset: Dataset) -> Row:
     )
     dtype = train(dataset, epochs=1).network.thetas.dtype
     x = np.column_stack([column.values for column in dataset.features]).astype(dtype)
+    same = folds(dataset.labels, 5, recipe.seed)
     pipeline = make_pipeline(StandardScaler(), peer)
     with warnings.catch_warnings(action="ignore"):  # It warns on reaching the last epoch.
         seconds, scores = race(
             {
                 US: lambda: finish(comparison.cross_validation(dataset, recipe)).accuracy,
-                "scikit-learn": lambda: cross_val_score(pipeline, x, dataset.labels).mean(),
+                "scikit-learn": lambda: cross_val_score(
+                    pipeline, x, dataset.labels, cv=same
+                ).mean(),
             },
             repeats=3 if len(dataset) < 10_000 else 1,
         )
-    assert abs(scores[US] - scores["scikit-learn"]) < 0.02
+    assert abs(scores[US] - scores["scikit-learn"]) < 0.02, scores
     return compared(f"5-fold cross-validation, {size}", seconds, {"scikit-learn": 2})
 
 

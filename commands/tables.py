@@ -71,7 +71,7 @@ def train_table(arguments: argparse.Namespace) -> None:
     table = read_table(arguments.file)
     dataset = prepare(table, arguments.target, arguments.positive, arguments.keep, arguments.drop)
     recipe = _recipe(arguments, dataset)
-    folds = {}
+    folds: dict[str, Any] = {}
     if arguments.folds is not None:
         result = with_progress(cross_validation(dataset, recipe, arguments.folds))
         folds = {"cv_accuracy": result.accuracy, "cv_interval": result.interval}

@@ -3,15 +3,23 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..nn.arrays import Array
-from .table import LARGEST_NUMBER, MISSING_NUMBERS, MISSING_TEXT, Column, label_key, quoted
+from .arrow import Cells, flags, from_texts, select, to_numpy
+from .table import (
+    LARGEST_NUMBER,
+    MISSING_NUMBERS,
+    MISSING_TEXT,
+    Column,
+    has_fractions,
+    label_key,
+    quoted,
+)
 
 _GROUPED = {
     mark: rf"^[+-]?(([1-9]\d{{0,2}}([{other} ']\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
@@ -19,79 +27,48 @@ _GROUPED = {
     for mark, other in (".,", ",.")
 }
 _UNIT = re.compile(r"([$€£¥]?) ?[+-]?[\d.,' ]*\d ?((?:[^\W\d_]|[%°$€£¥/]){0,8})")
-
-Cells = Any  # An Arrow array of text.
+_THREADED_ROWS = 10_000
 
 
 def parse_columns(
     names: list[str], grid: list[Cells], row_numbers: Array, separator: str | None
 ) -> list[Column]:
     """`separator` is the file's, or None for a spreadsheet."""
-    plain = [_plain_numbers(cells) for cells in grid]
-    untidy = {place: _Spellings(grid[place]) for place, got in enumerate(plain) if got is None}
-    marks = {spellings.mark for spellings in untidy.values()}
-    if "," in marks or separator == ";":
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each = pool.map if len(row_numbers) > _THREADED_ROWS else map
+        looks = list(each(_first_look, grid))
+    marks = {look.mark for look in looks if isinstance(look, _Spellings)}
+    if separator == ";" or (separator and "," in marks):
         # Here 3.750 may be thousands, so a column with points needs a closer look.
         for place, cells in enumerate(grid):
-            if separator and place not in untidy and _any(pc.match_substring(cells, ".")):
-                untidy[place] = _Spellings(cells)
-        marks = {spellings.mark for spellings in untidy.values()}
-    if any(got is not None and place not in untidy and np.any(np.floor(got) < got)
-           for place, got in enumerate(plain)):  # fmt: skip
-        marks.add(".")
-    marks.discard("")
+            if isinstance(looks[place], np.ndarray) and flags(pc.match_substring(cells, ".")).any():
+                looks[place] = _Spellings(cells)
+    marks = {_decimal_mark_of(look) for look in looks} - {""}
     mark = marks.pop() if len(marks) == 1 else ""
-
-    columns = []
-    for place, (name, numbers) in enumerate(zip(names, plain, strict=True)):
-        if numbers is not None and place not in untidy:
-            columns.append(_number_column(name, numbers, grid[place], row_numbers))
-        else:
-            spellings = untidy.pop(place)
-            columns.append(spellings.column(name, row_numbers, mark, separator))
-    return columns
+    return [
+        look.column(name, row_numbers, mark, separator)
+        if isinstance(look, _Spellings)
+        else _number_column(name, look, cells, row_numbers)
+        for name, look, cells in zip(names, looks, grid, strict=True)
+    ]
 
 
-def to_numpy(array: Any, dtype: Any) -> Array:
-    """An Arrow array's values. Arrow's own method would spend half a second importing pandas."""
-    array = array.cast(pa.from_numpy_dtype(dtype))
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    if not len(array):
-        return np.empty(0, dtype)
-    return np.frombuffer(array.buffers()[1], dtype)[array.offset :][: len(array)]
+def _decimal_mark_of(look: "Array | _Spellings") -> str:
+    if isinstance(look, _Spellings):
+        return look.mark
+    return "." if has_fractions(look) else ""
 
 
-def flags(array: Any) -> Array:
-    return to_numpy(array, np.uint8).view(bool)
-
-
-def from_texts(texts: Iterable[str]) -> Cells:
-    """An Arrow array of text, again without pandas."""
-    encoded = [text.encode(errors="replace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    return pa.StringArray.from_buffers(len(encoded), *buffers)
-
-
-def select(cells: Cells, wanted: Array) -> Cells:
-    bits = pa.py_buffer(np.packbits(wanted, bitorder="little"))
-    return cells.filter(pa.Array.from_buffers(pa.bool_(), len(wanted), [None, bits]))
-
-
-def _any(array: Any) -> bool:
-    return bool(pc.any(array).as_py())
-
-
-def _plain_numbers(cells: Cells) -> Array | None:
-    """The fast way, for a column of nothing but numbers and empty cells."""
+def _first_look(cells: Cells) -> "Array | _Spellings":
+    """Numbers at once, if the column has nothing else but empty cells."""
     try:
         present = to_numpy(pc.binary_length(cells), np.int32) > 0
         numbers = np.full(len(cells), np.nan)
-        cells = cells if present.all() else select(cells, present)
-        to_numpy(cells[:50], np.float64)  # Arrow tries every cell before it gives up.
-        numbers[present] = to_numpy(cells, np.float64)
+        filled = cells if present.all() else select(cells, present)
+        to_numpy(filled[:50], np.float64)  # Arrow tries every cell before it gives up.
+        numbers[present] = to_numpy(filled, np.float64)
     except pa.ArrowInvalid:
-        return None
+        return _Spellings(cells)
     return numbers
 
 
@@ -106,7 +83,7 @@ def _number_column(
             f"Column {quoted(name)} has {what} in row {row_numbers[row]}. "
             "Correct it or empty the cell."
         )
-    written = None if np.any(np.floor(numbers) < numbers) else cells
+    written = None if has_fractions(numbers) else cells
     return Column(name, numbers, note=note, problem=problem, written=written)
 
 

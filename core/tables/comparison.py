@@ -114,9 +114,10 @@ def against_baseline(
 
 def permutation_importance(run: Run) -> Generator[Step, None, dict[str, float]]:
     """How much the validation cost rises when each column is shuffled, the largest first."""
-    x, labels, _ = run.examples(run.tuning_part, most=5000)
+    most = int(np.clip(2**20 // run.network.sizes[0], 100, 5000))
+    x, labels, _ = run.examples(run.tuning_part, most)
     random = np.random.default_rng(run.recipe.seed)
-    repeats = int(np.clip(2000 // len(x), 1, 20))
+    repeats = int(np.clip(min(most, 2000) // len(x), 1, 20))
     x, labels = np.tile(x, (repeats, 1)), np.tile(labels, repeats)
     before = log_loss(labels, class_probabilities(run.network, x))
     rises = {}

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ..errors import InputError
+from ..limits import limits
 from .grid import NOT_A_TABLE, Grid, check_size, grid_from_rows
 from .layout import HEAD_ROWS, Layout, Row, filled, find_layout
 
@@ -23,7 +24,7 @@ _CODE_FENCE = re.compile(rb"\A\s*```\w*(.*)```\s*\Z", re.S)
 
 
 def read_delimited(data: bytes) -> Grid:
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise InputError(f"{NOT_A_TABLE}: it does not hold text.")
     data = data.decode(encoding, errors="replace").encode(errors="replace")
@@ -51,13 +52,33 @@ def _parse(data: bytes) -> Grid:
     if not any(map(filled, head)):
         raise InputError("The file is empty.")
     layout = find_layout(head)
-    check_size(
-        data.count(separator.encode()) // max(1, layout.width - 1) - layout.start, layout.width
-    )
+    if len(data) > limits().table_cells:  # A smaller file cannot pass the limit.
+        rows = data.count(separator.encode()) // max(1, layout.width - 1)
+        check_size(rows - layout.start, layout.width)
     try:
-        return _parse_regular(data, separator, layout)
+        grid = _parse_regular(data, separator, layout)
     except pa.ArrowInvalid:  # Some rows have more or fewer cells than the rest.
+        _check_quotation_marks(data, separator)
         return grid_from_rows(_rows(data, separator), layout, separator)
+    if b'"' in data and data.count(b"\n", 0, -1) >= layout.start + len(grid.row_numbers):
+        _check_quotation_marks(data, separator)  # Some cell runs over several lines.
+    return grid
+
+
+def _check_quotation_marks(data: bytes, separator: str) -> None:
+    """A stray one would swallow the rows after it without a word."""
+    if b'"' not in data:
+        return
+    rows = csv.reader(_lines(data), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        first_line = rows.line_num + 1
+        try:
+            if next(rows, None) is None:
+                return
+        except csv.Error:
+            if rows.line_num > first_line:
+                message = f"A quotation mark on line {first_line} is never properly closed."
+                raise InputError(message) from None
 
 
 def _lines(data: bytes) -> io.TextIOWrapper:

@@ -152,7 +152,7 @@ def _overfitting(run: Run) -> Finding | None:
         return None
     return Finding(
         "Overfitting",
-        f"The validation cost was lowest at epoch {best.epoch:,} ({figure(lowest)}) and has risen to "
+        f"The validation cost was lowest at epoch {best.epoch:,} ({figure(lowest)}), then rose to "
         f"{figure(kept.validation_cost)}, while the training cost fell to {figure(kept.cost)}.",
         "It is memorising its training rows. Try an L2 penalty, early stopping, or fewer units.",
     )

@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..errors import InputError
 from ..limits import limits
 from ..nn.arrays import Array
-from .cells import Cells, from_texts
+from .arrow import Cells, from_texts
 from .layout import Layout, Row, filled
 
 NOT_A_TABLE = "This file is not a CSV, TSV or xlsx table"

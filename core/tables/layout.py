@@ -5,12 +5,13 @@ import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
+from ..errors import InputError
 from .table import MISSING_NUMBERS, label_key
 
 HEAD_ROWS = 300  # How many rows the decisions are made from.
-_MOST_TITLE_ROWS = 40
 _NUMBER = re.compile(r"[$€£¥]?\s?[+\-−]?([.,]?\d[\d.,\s']*(e[+-]?\d+)?|inf(inity)?)", re.I)
 _NUMBER_WITH_UNIT = re.compile(_NUMBER.pattern + r"\s?[^\d\s_]{1,6}", re.I)
+_UNIT = re.compile(r"[(\[].*[)\]]|[cmkµ]?[mgl]|%|°[CF]|years?|text|string|float|int", re.I)
 
 Row = list[str]
 
@@ -23,42 +24,19 @@ class Layout(NamedTuple):
 
 
 def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell and not cell.isspace())
+    return len(row) - list(map(str.strip, row)).count("")
 
 
 def find_layout(head: list[Row]) -> Layout:
-    rows = {index: [cell.strip() for cell in row] for index, row in enumerate(head) if filled(row)}
-    body = list(rows.values())[len(rows) // 2 :]
-    width = Counter(map(len, body)).most_common(1)[0][0]
-    rows = {index: (row + [""] * width)[:width] for index, row in rows.items()}
-    columns = list(zip(*list(rows.values())[len(rows) // 2 :], strict=True))
-    numeric = {place: kind for place, cells in enumerate(columns) if (kind := _number_kind(cells))}
-    used = sum(map(any, columns))
-    wide = [index for index, row in rows.items() if filled(row) >= max(min(used, 2), used * 0.6)]
-
-    first_data = next((i for i in wide if _holds_numbers(rows[i], numeric)), len(head))
-    worded = [
-        i for i in wide if i < min(first_data, _MOST_TITLE_ROWS) and _worded(rows[i], numeric)
-    ]
-    if worded:
-        header, start = _among_worded_rows(rows, worded, columns)
-    else:
-        first = wide[0] if wide else min(rows)
-        others = [row for index, row in rows.items() if index > first]
-        if not _names_columns(rows[first], others, numeric):
-            start = min(i for i in rows if i == first or _could_be_data(rows[i], columns))
-            return Layout(None, start, width, [*_skipped(rows, start), "The file has no header."])
-        header, start = first, first + 1
-
-    notes = _skipped(rows, header)
+    sample = _Sample(head)
+    header, start = sample.header_and_start()
+    first = start if header is None else header
+    notes = [f"The text above row {first + 1} was skipped."] * (min(sample.rows) < first)
+    if header is None:
+        return Layout(None, start, sample.width, [*notes, "The file has no header."])
     if start > header + 1:
         notes.append(f"Row {start} was read as units or a second header, and skipped.")
-    names = head[header]
-    if len(names) == width - 1 and any(columns[-1]) and len(set(columns[0])) == len(columns[0]):
-        names = ["", *names]  # R writes no name above its row names.
-    if len(rows) <= 2:  # One data row cannot outvote the header.
-        width = max(width, max(place + 1 for place, name in enumerate(names) if name.strip()))
-    return Layout(names, start, width, notes)
+    return Layout(sample.names(head[header]), start, sample.width, notes)
 
 
 def column_names(layout: Layout) -> list[str]:
@@ -74,6 +52,110 @@ def column_names(layout: Layout) -> list[str]:
     return list(names)
 
 
+class _Sample:
+    """The first rows. Their later half is taken to show what the data looks like."""
+
+    def __init__(self, head: list[Row]) -> None:
+        rows = {i: list(map(str.strip, row)) for i, row in enumerate(head) if filled(row)}
+        later = list(rows)[len(rows) // 2 :]
+        self.width = Counter(len(rows[i]) for i in later).most_common(1)[0][0]
+        self.rows = {i: (row + [""] * self.width)[: self.width] for i, row in rows.items()}
+        self.columns = list(zip(*(self.rows[i] for i in later), strict=True))
+        kinds = enumerate(map(_number_kind, self.columns))
+        self.numeric = {place: kind for place, kind in kinds if kind}
+        used = sum(map(any, self.columns))
+        fewest = max(min(used, 2), used * 0.6)
+        self.wide = [i for i, row in self.rows.items() if filled(row) >= fewest]
+
+    def header_and_start(self) -> tuple[int | None, int]:
+        if worded := self._worded_rows_above_data():
+            return self._among_worded_rows(worded)
+        first = self.wide[0] if self.wide else min(self.rows)
+        if self._names_columns(first):
+            return first, first + 1
+        # Rows with many gaps may come before the first well-filled one.
+        return None, next(
+            i for i in self.rows if i == first or self._repeats_a_label(i) or any(self._numbers(i))
+        )
+
+    def names(self, header: Row) -> Row:
+        """The header's cells, one for each column."""
+        used = max((place for place, cells in enumerate(self.columns, 1) if any(cells)), default=0)
+        if len(header) >= used and not filled(header[self.width :]):
+            return header
+        first = self.columns[0]
+        counts = all(map(str.isdecimal, first)) and first[-1] == str(len(self.rows) - 1)
+        row_names = len(set(first)) == len(first) and (counts or 0 not in self.numeric)
+        if len(header) == self.width - 1 and row_names:
+            return ["", *header]  # R writes no name above its row names.
+        raise InputError(
+            f"The header has {len(header)} cells but the rows have {self.width}. Give each column "
+            "one name, or check that the file is a CSV or TSV table."
+        )
+
+    def _numbers(self, index: int) -> list[bool]:
+        """For each of a row's cells in a column of numbers, whether it is one."""
+        row = self.rows[index]
+        cells = ((row[place], kind) for place, kind in self.numeric.items() if _present(row[place]))
+        return [bool(kind.fullmatch(cell) or _NUMBER.fullmatch(cell)) for cell, kind in cells]
+
+    def _repeats_a_label(self, index: int) -> bool:
+        return any(
+            _present(cell) and place not in self.numeric and cell in self.columns[place]
+            for place, cell in enumerate(self.rows[index])
+        )
+
+    def _worded_rows_above_data(self) -> list[int]:
+        """Rows with words where the table has numbers."""
+        worded, rows_of_numbers = [], 0
+        for index in self.wide:
+            numbers = self._numbers(index)
+            if sum(numbers) < len(numbers) / 2:
+                worded.append(index)
+                rows_of_numbers = 0
+            else:
+                rows_of_numbers += 1
+            # Above a narrow table, a note such as "Year,2024" looks like a row.
+            if rows_of_numbers == (3 if self.width <= 3 else 1):
+                break
+        return worded
+
+    def _among_worded_rows(self, worded: list[int]) -> tuple[int, int]:
+        """The header, among a title, group names, names and units; and the row after them all."""
+        worded = [index for index in worded if not self._repeats_a_label(index)] or worded[:1]
+        block = [worded[-1]]
+        while block[-1] - 1 in worded:
+            block.append(block[-1] - 1)
+
+        def likeness(index: int) -> tuple[int, int]:
+            cells = set(self.rows[index]) - {""}
+            return len(cells), -sum(1 for cell in cells if _UNIT.fullmatch(cell))
+
+        start = block[0] + 1
+        if start in self.rows and start not in self.wide:  # Units for only a few columns.
+            numbers = self._numbers(start)
+            start += bool(numbers) and not any(numbers) and not self._repeats_a_label(start)
+        return max(block, key=likeness), start
+
+    def _names_columns(self, index: int) -> bool:
+        """Whether the first row is a header, when words above numbers do not settle it."""
+        row = self.rows[index]
+        if len(row) > 2 and [cell for cell in row if cell] == list(map(str, range(filled(row)))):
+            return True  # pandas numbers its unnamed columns.
+        others = [other for i, other in self.rows.items() if i > index]
+        if not others:
+            return not self.numeric
+        recurs = []
+        for place, cell in enumerate(row):
+            if place not in self.numeric and _present(cell):
+                labels = {label_key(other[place]) for other in others}
+                if not self.numeric or len(labels) <= len(others) / 4:
+                    recurs.append(label_key(cell) in labels)
+        if not self.numeric:
+            return sum(recurs) < len(recurs) / 2
+        return not any(recurs) and (bool(recurs) or not all(self._numbers(index)))
+
+
 def _present(cell: str) -> bool:
     return cell.casefold() not in MISSING_NUMBERS
 
@@ -84,69 +166,3 @@ def _number_kind(cells: tuple[str, ...]) -> re.Pattern[str] | None:
         if sum(1 for cell in present if kind.fullmatch(cell)) > 0.7 * len(present):
             return kind
     return None
-
-
-def _numbers_in(row: Row, numeric: dict[int, re.Pattern[str]]) -> list[bool]:
-    cells = ((row[place], kind) for place, kind in numeric.items() if _present(row[place]))
-    return [bool(kind.fullmatch(cell) or _NUMBER.fullmatch(cell)) for cell, kind in cells]
-
-
-def _holds_numbers(row: Row, numeric: dict[int, re.Pattern[str]]) -> bool:
-    numbers = _numbers_in(row, numeric)
-    # Above a narrow table, "Year,2024" is as likely a note as a row.
-    return sum(numbers) > len(numbers) / 2 and (len(row) > 3 or all(row)) and len(row) > 2
-
-
-def _worded(row: Row, numeric: dict[int, re.Pattern[str]]) -> bool:
-    """Whether the row has words where the table has numbers."""
-    numbers = _numbers_in(row, numeric)
-    return sum(numbers) < len(numbers) / 2
-
-
-def _could_be_data(row: Row, columns: list[tuple[str, ...]]) -> bool:
-    """Whether the row repeats a word that the table has in the same column."""
-    return any(
-        _present(cell) and cell in cells and not _NUMBER.fullmatch(cell)
-        for cell, cells in zip(row, columns, strict=True)
-    )
-
-
-def _among_worded_rows(
-    rows: dict[int, Row], worded: list[int], columns: list[tuple[str, ...]]
-) -> tuple[int, int]:
-    """The header, among rows of group names, names and units; and the row after them all."""
-    worded = [index for index in worded if not _could_be_data(rows[index], columns)] or worded[:1]
-    block = [worded[-1]]
-    while block[0] - 1 in worded:
-        block.insert(0, block[0] - 1)
-    header = max(block, key=lambda index: len(set(rows[index]) - {""}))
-    start = block[-1] + 1
-    below = rows.get(start, [])
-    units = [
-        not _NUMBER.match(cell) and len(cell) < 12
-        for cell, cells in zip(below, columns, strict=False)
-        if _present(cell) and _number_kind(cells)
-    ]
-    return header, start + (bool(units) and all(units) and not _could_be_data(below, columns))
-
-
-def _names_columns(row: Row, others: list[Row], numeric: dict[int, re.Pattern[str]]) -> bool:
-    """Whether a first row is a header, when words above numbers do not settle it."""
-    if len(row) > 2 and [cell for cell in row if cell] == list(map(str, range(filled(row)))):
-        return True  # pandas numbers its unnamed columns.
-    if not others:
-        return not numeric
-    recurs = []
-    for place, cell in enumerate(row):
-        if place not in numeric and _present(cell):
-            labels = {label_key(other[place]) for other in others}
-            if not numeric or len(labels) <= len(others) / 4:
-                recurs.append(label_key(cell) in labels)
-    if numeric:
-        return bool(recurs) and not any(recurs)
-    return sum(recurs) < len(recurs) / 2
-
-
-def _skipped(rows: dict[int, Row], first: int) -> list[str]:
-    above = any(index < first for index in rows)
-    return [f"The text above row {first + 1} was skipped."] if above else []

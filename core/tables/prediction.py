@@ -1,5 +1,6 @@
 """Using a trained table model on new rows."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -112,10 +113,11 @@ def predict(model: Model, table: Table) -> Predictions:
     inputs = (encode(features, columns, rows, network.thetas.dtype) for rows in blocks)
     probabilities = np.vstack([class_probabilities(network, x) for x in inputs])
     predicted = decide(probabilities, preprocessing.positive, preprocessing.threshold)
+    used = set(columns)
     identifiers = tuple(
         column
         for column in table.columns
-        if column not in columns and column.distinct > 0 and roles.names_rows(column, table)
+        if column not in used and column.distinct > 0 and roles.names_rows(column, table)
     )
     notes = [
         *table.notes,
@@ -146,10 +148,11 @@ def _matched(preprocessing: Preprocessing, table: Table, classes: tuple[str, ...
     if absent := [name for name, column in zip(names, found, strict=True) if column is None]:
         raise InputError(f"The file lacks columns that the model needs: {listed(absent)}.")
     columns = [column for column in found if column is not None]
+    known, uses = set(preprocessing.columns), Counter(columns)
+    # The reader renames the second of two columns with one name.
+    twins = {name.rpartition(" (column ")[0] for name in table.names if name not in known}
     for name, column in zip(names, columns, strict=True):
-        copy = f"{column.name} (column "
-        twin = any(n.startswith(copy) and n not in preprocessing.columns for n in table.names)
-        if twin or columns.count(column) > 1:
+        if column.name in twins or uses[column] > 1:
             raise InputError(f"It is not clear which column is {quoted(name)}. Rename the others.")
     return columns
 

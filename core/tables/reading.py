@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..limits import MB, limits
 from ..nn.arrays import Array
-from .cells import Cells, flags, parse_columns, select
+from .arrow import Cells, flags, select
+from .cells import parse_columns
 from .delimited import read_delimited
 from .grid import NOT_A_TABLE, Grid
 from .layout import column_names, filled

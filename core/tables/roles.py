@@ -1,15 +1,19 @@
 """Guesses what each column is for: the target, a feature, or nothing to learn from."""
 
+import re
 from difflib import get_close_matches
 
 import numpy as np
 
 from ..nn.arrays import Array
-from .table import Column, Table, label_key, name_words
+from .table import Column, Table, label_key, name_words, quoted
 
 MOST_LEVELS = 100  # Of one text feature, and of the target.
 _TARGET_NAMES = ("target", "class", "label", "diagnosis", "species", "outcome", "survived", "y")
 _POSITIVE_NAMES = ("malignant", "positive", "yes", "true", "1", "+")
+_IDENTIFIER_WORD = re.compile(
+    r"(user|patient|customer|sample|subject|case|row|uu|gu)?id|identifier"
+)
 _COUNTER_WORDS = {"index", "idx", "row", "no", "nr", "number", "num", "code", "key", "#", "unnamed"}
 
 
@@ -17,7 +21,7 @@ def is_continuous(column: Column) -> bool:
     """Whether it holds measurements, which cannot be classes."""
     if column.is_text or column.distinct <= 2:
         return False
-    rows_each = np.count_nonzero(~column.missing) / column.distinct
+    rows_each = int(np.count_nonzero(~column.missing)) / column.distinct
     if not column.is_whole:
         return column.distinct > 10 or rows_each < 5
     return column.distinct > MOST_LEVELS or (column.distinct > 10 and rows_each < 10)
@@ -63,7 +67,9 @@ def reason_to_leave_out(column: Column, table: Table) -> str:
         return "identifier"
     if column.is_text and not column.problem:
         if column.distinct > min(MOST_LEVELS, max(10, len(table) / 2)):
-            return f"{column.distinct:,} different texts, like names, dates or notes"
+            return (
+                f"{column.distinct:,} different texts, such as {quoted(column.categories[1][-1])}"
+            )
         if column.distinct == len(table):
             return "identifier"
     if column.distinct == 1 and not column.problem:
@@ -79,7 +85,7 @@ def names_rows(column: Column, table: Table) -> bool:
 
 def _has_identifier_name(column: Column) -> bool:
     words = name_words(column.name) or [""]
-    return bool({words[0], words[-1]} & {"id", "uuid", "guid", "identifier"})
+    return any(_IDENTIFIER_WORD.fullmatch(word) for word in (words[0], words[-1]))
 
 
 def _is_row_index(column: Column) -> bool:
@@ -100,7 +106,7 @@ def _is_identifier(column: Column, table: Table) -> bool:
         return (column.is_text or column.is_whole) and column.distinct > 2
     unnamed = words[0] == "column"
     at_an_end = column is table.columns[0] or column is table.columns[-1]
-    counter = words[-1] in _COUNTER_WORDS or words[0] == "unnamed" or words[-1].endswith("id")
+    counter = words[-1] in _COUNTER_WORDS or words[0] == "unnamed"
     if not ((unnamed and at_an_end) or counter) or not column.is_whole:
         return False
     if column.distinct < 0.9 * len(table):

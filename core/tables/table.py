@@ -36,6 +36,10 @@ def name_words(name: str) -> list[str]:
     return [word for word in re.split(r"[\s_\-.:()\[\]]+", spaced.casefold()) if word]
 
 
+def has_fractions(numbers: Array) -> bool:
+    return any(np.any(np.floor(part) < part) for part in (numbers[:100], numbers))
+
+
 def number_text(value: float) -> str:
     return "" if np.isnan(value) else f"{value + 0.0:.15g}"
 
@@ -82,7 +86,7 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return not self.is_text and not np.any(np.floor(self.values) < self.values)
+        return not self.is_text and not has_fractions(self.values)
 
     @cached_property
     def categories(self) -> tuple[Array, tuple[str, ...]]:

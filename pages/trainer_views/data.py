@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import InputError
 from core.tables import Dataset, Recipe, read_table
@@ -21,22 +22,24 @@ def uploader(
     name: str, label: str, receive: Callable[[bytes, str], object], **options: Any
 ) -> None:
     """Hands over each file once and lets go of it. A bad one changes nothing but the message."""
-    count, error = st.session_state.get(f"trainer:{name}:upload", (0, None))
-    key = f"trainer:{name}:{count}"
-
-    def changed() -> None:
-        problem = None
-        if file := st.session_state.get(key):
+    key = f"trainer:{name}:upload"
+    count, problem = st.session_state.get(key, (0, None))
+    # Only a new key empties an uploader.
+    if file := st.file_uploader(label, key=f"{key}:{count}", **options):
+        with st.spinner("Reading the file"):
+            problem = None
             try:
                 receive(file.getvalue(), file.name)
             except InputError as error:
                 problem = f"{file.name}: {error}"
-        st.session_state[f"trainer:{name}:upload"] = count + 1, problem
-
-    st.file_uploader(label, key=key, on_change=changed, **options)
-    if error:
-        show_error(error)
-        st.session_state[f"trainer:{name}:upload"] = count, None
+            st.session_state[key] = count + 1, problem
+            # Otherwise the server would hold every upload until the visitor leaves.
+            context: Any = get_script_run_ctx()
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        st.rerun()
+    if problem:
+        show_error(problem)
+        st.session_state[key] = count, None
 
 
 def show_picker(source: Source, choices: Choices, dataset: Dataset | InputError) -> None:
@@ -74,7 +77,8 @@ def show_picker(source: Source, choices: Choices, dataset: Dataset | InputError)
 def _left_out_control(source: Source, choices: Choices) -> None:
     names = dict(enumerate(source.table.names, 1))
     del names[choices.target]
-    guessed = {number for number in names if guessed_reasons(source)[number - 1]}
+    reasons = guessed_reasons(source)
+    guessed = {number for number in names if reasons[number - 1]}
     left_out = sorted(guessed ^ (set(choices.flipped) & set(names)))
     st.multiselect(
         "Columns left out",

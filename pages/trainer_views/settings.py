@@ -224,14 +224,14 @@ def _other_controls(controls: Controls, base: dict[str, Any]) -> Recipe:
 
 def describe(recipe: Recipe, others: list[Recipe]) -> str:
     """A recipe's layers, and whatever else sets it apart from the others."""
-    values, defaults = url_values(recipe), url_values(Recipe())
-    varying = [name for name in values if any(url_values(r)[name] != values[name] for r in others)]
-    words = {**ACTIVATIONS, **OPTIMISERS, True: "on", False: "off"}
+    defaults, everyone = url_values(Recipe()), list(map(url_values, others))
     parts = ["layers " + "-".join(map(str, recipe.layers)) if recipe.layers else "no hidden layer"]
-    for name in varying:
-        value = values[name]
-        if name in ("activation", "optimiser") and value != defaults[name]:
-            parts.append(words[value])
-        elif name != "layers" and (name == "rate" or value != defaults[name]):
-            parts.append(f"{name} {words[value] if isinstance(value, bool) else value}")
+    for name, value in url_values(recipe).items():
+        varies = any(other[name] != value for other in everyone)
+        if name == "layers" or not varies or (value == defaults[name] and name != "rate"):
+            continue
+        if isinstance(value, bool):
+            value = "on" if value else "off"
+        text = f"{name} {value}".removesuffix(".0")
+        parts.append((ACTIVATIONS | OPTIMISERS).get(value, text))
     return ", ".join(parts)

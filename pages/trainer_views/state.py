@@ -57,8 +57,9 @@ def use_table(table: Table | None) -> None:
 
 def current_choices(source: Source) -> Choices:
     table, controls = source.table, source.controls
-    guess = 1 + table.columns.index(remembered("target", source.upload, roles.guess_target, table))
-    target = controls.value("target", guess, lambda text: column_numbers(text, table)[0])
+    target = 1 + table.columns.index(remembered("target", source.upload, roles.guess_target, table))
+    if source.upload:
+        target = controls.value("target", target, int)
 
     def known_class(text: str) -> str:
         column = table.columns[target - 1]
@@ -70,11 +71,11 @@ def current_choices(source: Source) -> Choices:
         source.upload,
         target,
         controls.value("positive", None, known_class),
-        controls.value("flip", (), lambda text: column_numbers(text, table)),
+        controls.value("flip", (), lambda text: _column_numbers(text, table)),
     )
 
 
-def column_numbers(text: str, table: Table) -> tuple[int, ...]:
+def _column_numbers(text: str, table: Table) -> tuple[int, ...]:
     numbers = sorted(set(map(int, text.split(","))))
     if not 1 <= numbers[0] <= numbers[-1] <= len(table.columns):
         raise ValueError(text)

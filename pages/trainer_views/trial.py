@@ -71,7 +71,7 @@ class Trial:
 
     @property
     def has_ended(self) -> bool:
-        return self.run.training.outcome != "running"
+        return self.player.finished and not self.player.error
 
     @property
     def diagnosis(self) -> Diagnosis:
@@ -112,7 +112,7 @@ def _open(setup: Setup) -> Trial | None:
 
     if _is_short(setup):
         run = setup.job("run", setup.identity, work)
-        return run and Trial(setup, run, Player(run.training))
+        return Trial(setup, run, Player(run.training)) if run else None
     forget_job("trainer:run")
     finished = _finished_runs(setup.identity) if setup.is_bundled else []
     run = finished[0] if finished else Run(setup.dataset, setup.recipe)

@@ -1,5 +1,6 @@
 """Edit one case's measurements, and watch the probabilities move."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,6 @@ import streamlit as st
 from core.nn.arrays import Array
 from core.tables import Column, predict_case
 from core.tables.encoding import Feature, TextFeature
-from pages.ui.controls import Controls
 from pages.ui.text import plain
 
 from .rows import MOST_ROWS
@@ -21,42 +21,48 @@ MOST_CLASSES = 6
 
 def show(trial: Trial, by_importance: list[str]) -> None:
     run, controls = trial.run, trial.setup.source.controls
-    dataset, table = run.dataset, run.dataset.table
+    table = run.dataset.table
     features = {feature.name: feature for feature in run.features}
+    settings = {name: f"column{number}" for number, name in enumerate(table.names, 1)}
 
     def undo() -> None:
-        controls.assign({name: None for name in controls.link.values if name.startswith("column")})
+        controls.assign(dict.fromkeys(settings.values()))
 
     cases = _cases(trial)
-    numbers = {int(table.row_numbers[row]): row for row in cases}
+    rows = {int(table.row_numbers[row]): row for row in cases}
+    labels = {number: f"Row {number}: {cases[row]}" for number, row in rows.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        labels = {number: f"Row {number}: {cases[row]}" for number, row in numbers.items()}
-        row = numbers[
-            controls.choice("case", "Case", labels, next(iter(labels)), on_change=undo, width=280)
-        ]
-        edited = [n for n in by_importance if _setting(trial, n) in controls.link.values]
+        number = controls.choice(
+            "case", "Case", labels, next(iter(rows)), on_change=undo, width=280
+        )
+        if "case" not in controls.link.values:  # Edits belong to the case they were made on.
+            undo()
+        edited = [name for name in by_importance if settings[name] in controls.link.values]
         extra = st.multiselect(
-            "More columns to edit", sorted(features), placeholder="The six most important are shown"
+            "More columns to edit",
+            list(features),
+            placeholder="The most important are shown",
+            select_all=False,
         )
         st.button("Undo edits", icon=":material/undo:", on_click=undo, disabled=not edited)
 
-    original = {
-        name: _value(feature, table.column(name), row) for name, feature in features.items()
-    }
+    original = {name: _value(f, table.column(name), rows[number]) for name, f in features.items()}
     case, answer = dict(original), st.container()
+    pin = partial(controls.assign, {"case": number})
     with st.grid(3, min_column_width=200, gap="medium"):
         for name in dict.fromkeys([*by_importance[:EDITABLE], *extra, *edited]):
-            edit = partial(_edit, controls, _setting(trial, name))
-            case[name] = edit(features[name], table.column(name), original[name])
+            feature, value, setting = features[name], original[name], (settings[name], plain(name))
+            if isinstance(feature, TextFeature):
+                levels = {level: level for level in (*feature.levels, str(value))}
+                case[name] = controls.choice(*setting, levels, str(value), on_change=pin)
+            else:
+                low, high, step = _range(table.column(name), float(value))
+                case[name] = controls.slider(
+                    *setting, low, high, float(value), step=step, format="%.5g", on_change=pin
+                )
     model = remembered("model", trial.moment, run.model)
     with answer:
-        _show_probabilities(
-            dataset.classes, predict_case(model, case), predict_case(model, original)
-        )
-
-
-def _setting(trial: Trial, name: str) -> str:
-    return f"column{1 + trial.run.dataset.table.names.index(name)}"
+        _show_probabilities(model.classes, predict_case(model, case), predict_case(model, original))
 
 
 def _cases(trial: Trial) -> dict[int, str]:
@@ -76,22 +82,13 @@ def _value(feature: Feature, column: Column, row: int) -> float | str:
     return feature.fill if np.isnan(column.values[row]) else float(column.values[row])
 
 
-def _edit(
-    controls: Controls, setting: str, feature: Feature, column: Column, value: float | str
-) -> float | str:
-    label = plain(feature.name)
-    if isinstance(feature, TextFeature):
-        levels = {level: level for level in (*feature.levels, str(value))}
-        return controls.choice(setting, label, levels, str(value))
+def _range(column: Column, value: float) -> tuple[float, float, float]:
+    """Round ends that take in the whole column, and a round step."""
     known = column.values[~column.missing]
     low, high = float(known.min(initial=value)), float(known.max(initial=value))
     high = high if high > low else low + max(1, abs(low))
-    step = max(10 ** np.floor(np.log10(high - low) - 2), float(column.is_whole))
-    low, high = (
-        float(f"{edge * step:.10g}") for edge in (np.floor(low / step), np.ceil(high / step))
-    )
-    low, high = min(low, float(value)), max(high, float(value))
-    return controls.slider(setting, label, low, high, float(value), step=float(step), format="%.5g")
+    step = max(10.0 ** math.floor(math.log10(high - low) - 2), float(column.is_whole))
+    return min(low, math.floor(low / step) * step), max(high, math.ceil(high / step) * step), step
 
 
 def _show_probabilities(classes: tuple[str, ...], now: Array, before: Array) -> None:

@@ -41,6 +41,9 @@ SAVED = {
     "utf-16": as_text(TABLE, "\t").encode("utf-16"),
     "utf-16 big-endian": as_text(TABLE).encode("utf-16-be"),
     "title": as_csv([*TITLE, *TABLE]),
+    "title with commas": b"Birds, islands, and more, 2024, spring\n" + CLEAN,
+    "long preamble": b"# a comment\n" * 50 + CLEAN,
+    "full row of units": as_csv([HEADER, ["(no)", "mm", "g", "(place)", "(name)"], *ROWS]),
     "padded title": as_csv([*([*row, *[""] * (5 - len(row))] for row in TITLE), *TABLE]),
     "title, no header": as_csv([*TITLE, *ROWS]),
     "group names": as_csv([["", "size", "size", "place", ""], *TABLE]),
@@ -114,6 +117,12 @@ def changed(row, column, value):
         (as_csv([*TABLE[:9], ROWS[0][:3], *TABLE[9:]]), "Row 10 has 3 cells"),
         (as_csv([*TABLE[:9], [*ROWS[0], 1], *TABLE[9:]]), "Row 10 has 6 cells"),
         (as_csv([HEADER[2:], *(r[2:] for r in thousands(ROWS, "."))], ";"), "thousands or a"),
+        (CLEAN.replace(b"Gentoo", b'"Gentoo', 1), "quotation mark on line 3"),
+        (CLEAN.replace(b",sud,", b',"sud,', 2), "quotation mark"),
+        (
+            as_csv([HEADER, *COMMAS[5:]]).replace(b'"', b""),
+            "header has 5 cells but the rows have 6",
+        ),
         (b"", "empty"),
         (as_csv([HEADER]), "no rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a CSV, TSV or xlsx table"),
@@ -155,12 +164,18 @@ def test_labels_that_look_like_numbers_or_gaps(cells, levels):
         ([["sun", "yes"], ["rain", "no"]] * 4, ["column 1", "column 2"]),
         ([[0, 1, 2], *[[0.5, 7, 1], [0.1, 3, 0]] * 4], ["0", "1", "2"]),
         ([[2020, 2021, "kind"], *[[0.5, 7, "a"], [0.1, 3, "b"]] * 9], ["2020", "2021", "kind"]),
+        ([["id", 1, 2, "kind"], *[[5, 0.5, 7, 1], [6, 0.1, 3, 0]] * 4], ["id", "1", "2", "kind"]),
         ([["a", "a", ""], [1, 2, 3]], ["a", "a (column 2)", "column 3"]),
         ([["Year", 2024], [], ["size", "kind"], *[[1, "a"], [2, "b"]] * 4], ["size", "kind"]),
     ],
 )
 def test_headers_that_are_hard_to_tell(rows, names):
     assert read_table(as_csv(rows)).names == names
+
+
+def test_no_row_is_lost_to_gaps_or_line_breaks():
+    assert len(read_table(as_csv([["", "", "", 1], *[[1.5, 2, 3, 0]] * 9]))) == 10
+    assert len(read_table(as_csv([["size", "note"], *[[1.5, 'two\n"lines", or so']] * 9]))) == 9
 
 
 def test_an_identifier_keeps_its_spelling():

@@ -116,7 +116,7 @@ def test_columns_are_left_out_reversibly():
         nothing=[""] * 60,
         constant=[3] * 60,
         salary=random.permutation(90_000)[:60],
-        acid=random.random(60),
+        acid=random.permutation(900)[:60],
         label=["yes", "no"] * 30,
     )
     assert prepare(table).feature_names == ["salary", "acid"]

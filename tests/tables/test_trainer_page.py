@@ -1,0 +1,184 @@
+import json
+import re
+
+import pytest
+from harness import settle
+from playwright.sync_api import expect
+from table_samples import CLEAN, HEADER, HOSTILE, as_csv, hostile_rows, sample_rows
+
+from core.model import load_model
+from core.tables import predict, read_table, train
+from core.tables.presets import PRESETS
+
+VIEWS = [
+    {"view": "train"},
+    {"view": "inside"},
+    *({"view": "compare", "compare": kind} for kind in ("runs", "rates", "depths", "folds")),
+    *({"view": "cases", "cases": kind} for kind in ("mistakes", "importance", "edit")),
+    {"view": "data"},
+    {"view": "export"},
+]
+
+
+def metrics(app):
+    return {metric.label: metric.value for metric in app.metric}
+
+
+def run_of(app):
+    return app.session_state["trainer:player"].run
+
+
+def settled(app):
+    while any(button.label == "Stop" for button in app.button):
+        app.run()
+    assert not app.exception
+    return app
+
+
+def test_it_opens_on_a_trained_result(open_app):
+    expected = train(read_table("wdbc")).score()
+    assert metrics(settled(open_app("trainer"))) == {
+        "Test accuracy": f"{expected.accuracy:.1%}",
+        "Sensitivity": f"{expected.sensitivity:.1%}",
+        "Specificity": f"{expected.specificity:.1%}",
+    }
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_link_opens_each_preset(open_app, preset):
+    assert run_of(settled(open_app("trainer", preset=preset))).recipe == PRESETS[preset]
+
+
+@pytest.mark.parametrize("view", VIEWS, ids=lambda view: "-".join(view.values()))
+def test_no_view_shows_nan_after_divergence(open_app, view):
+    app = settled(open_app("trainer", preset="divergence", rate=100, epochs=20, scale=0, **view))
+    shown = [element.value for element in (*app.markdown, *app.metric, *app.warning, *app.caption)]
+    assert shown
+    assert not app.error
+    assert not re.search(r"\b(nan|inf)\b", " ".join(shown), re.I)
+
+
+def test_sliders_and_link_agree(open_app):
+    app = open_app("trainer", seed=3, flip="2,3", positive="benign")
+    app.slider(key="trainer:depth").set_value(2).run()
+    app.select_slider(key="trainer:units:1").set_value(4).run()
+    app.select_slider(key="trainer:rate").set_value(0.03).run()
+    run = run_of(settled(app))
+    assert (run.network.sizes, run.recipe.learning_rate) == ((28, 16, 4, 1), 0.03)
+    link = {
+        name: value if isinstance(value, str) else value[0]
+        for name, value in app.query_params.items()
+    }
+    assert run_of(settled(open_app("trainer", **link))) is run  # Computed once, for both.
+
+
+def test_a_link_cannot_start_an_oversized_run(open_app):
+    app = settled(open_app("trainer", layers="99999,99999", epochs=10**9, rate="nan"))
+    assert run_of(app).recipe == PRESETS["default"]
+    assert len(app.toast) == 3
+    app = open_app(
+        "trainer", layers="128," * 7 + "128", epochs=50_000, view="compare", compare="rates"
+    )
+    assert not app.session_state["trainer:player"].player.playing
+    assert len(run_of(app).training.history) == 1
+    assert "job:trainer:sweep" not in app.session_state
+
+
+def test_restoring_an_earlier_run(open_app):
+    app = settled(open_app("trainer", view="compare", layers="8,4", l2=1))
+    first = run_of(app).recipe
+    settled(app.selectbox(key="trainer:preset").set_value("underfitting").run())
+    assert run_of(app).recipe == PRESETS["underfitting"]
+    settled(app.button(key="trainer:restore:Run 1").click().run())
+    assert run_of(app).recipe == first
+
+
+def test_the_threshold_is_chosen_on_validation_rows(open_app):
+    expected = train(read_table("wdbc")).score("validation", 0.02)
+    shown = metrics(settled(open_app("trainer", view="cases", threshold=0.02)))
+    assert shown["Validation accuracy"] == f"{expected.accuracy:.1%}"
+    assert "Test accuracy" not in shown
+
+
+def test_editing_a_case_moves_its_probability(open_app):
+    app = settled(open_app("trainer", view="cases", cases="edit"))
+    before = float(app.metric[1].value.rstrip("%"))
+    slider = next(slider for slider in app.slider if "worst" in slider.label)
+    slider.set_value(slider.max).run()
+    assert float(app.metric[1].value.rstrip("%")) > before + 10
+
+
+def choose(page, name):
+    page.get_by_role("radio", name=name, exact=True).click()
+    settle(page)
+
+
+def upload(page, name, data, place=0):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("input[type=file]").nth(place).set_input_files(file)
+    page.wait_for_timeout(500)
+    settle(page)
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path().read_bytes()
+
+
+def epoch_of(page):
+    text = page.locator(".transport").inner_text()
+    return int(re.search(r"Epoch\s+([\d,]+)", text)[1].replace(",", ""))
+
+
+def test_pause_step_and_a_page_switch(server, browser_page):
+    page = browser_page
+    page.goto(f"{server}/trainer?epochs=20000&layers=64")
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_text("Test accuracy")).to_be_visible(timeout=30_000)
+    settle(page)
+    paused = epoch_of(page)
+    page.get_by_role("button", name="Step").click()
+    expect(page.locator(".transport")).to_contain_text(f"{paused + 40:,}")
+    page.get_by_role("link", name="Home").first.click()
+    settle(page)
+    page.get_by_role("link", name="Breast cancer").first.click()
+    expect(page.get_by_text("Test accuracy")).to_be_visible(timeout=30_000)
+    assert epoch_of(page) == paused + 40
+    page.get_by_role("button", name="Reset").click()
+    expect(page.get_by_text("The thetas are still random")).to_be_visible()
+    expect(page.locator(".transport")).to_contain_text(re.compile(r"Epoch\s*0\D"))
+
+
+def test_own_table_from_upload_to_predictions(server, browser_page):
+    page = browser_page
+    page.goto(f"{server}/trainer?view=data")
+    upload(page, "birds.csv", CLEAN)
+    expect(page.get_by_text("90 rows, 5 columns")).to_be_visible(timeout=30_000)
+    upload(page, "empty.csv", b"\n")
+    expect(page.get_by_text("The file is empty")).to_be_visible()
+    expect(page.get_by_text("90 rows, 5 columns")).to_be_visible()
+    choose(page, "Export")
+    saved = download(page, "Model file")
+    assert b"def predict(" in download(page, "NumPy script")
+    assert json.dumps(HEADER[1:3]).encode() in download(page, "ONNX")
+
+    page.goto(f"{server}/trainer?view=export")
+    upload(page, "birds.npz", saved)
+    new_rows = as_csv([row[::-1] for row in [HEADER, *sample_rows(9)]], ";")
+    upload(page, "new.csv", new_rows, place=1)
+    expected = predict(load_model(saved), read_table(new_rows)).csv()
+    assert download(page, "Predictions as CSV").decode("utf-8-sig") == expected
+
+
+def test_hostile_names_stay_text(server, browser_page):
+    """The fixture also fails on any request for the image that one name points to."""
+    page = browser_page
+    page.goto(f"{server}/trainer?view=data")
+    upload(page, "**[a](b)**.csv", as_csv(hostile_rows()))
+    expect(page.get_by_text("**[a](b)**.csv")).to_be_visible(timeout=30_000)
+    for view in ("Train", "Inside", "Export", "Cases", "Important columns", "Edit a case"):
+        choose(page, view)
+        assert page.get_by_test_id("stMain").locator("img, a[href*=invalid]").count() == 0
+    for name in HOSTILE[:2]:
+        expect(page.get_by_text(name).first).to_be_visible()
