@@ -5,6 +5,7 @@ from importlib import import_module
 import streamlit as st
 
 from core.errors import InputError
+from core.tables import Dataset
 from pages.trainer_views import compare, data, state
 from pages.trainer_views.settings import recipe_controls
 from pages.trainer_views.trial import Setup, current_trial
@@ -24,15 +25,25 @@ VIEWS = {
 controls = Controls("trainer")
 source = state.current_source(controls)
 with header(controls, "Your table" if source.upload else "Breast cancer"):
-    view = controls.choice("view", "View", VIEWS, "train", "segments", label_visibility="collapsed")
+    view = controls.choice(
+        "view", "View", VIEWS, "train", "segments", label_visibility="collapsed", wrap=True
+    )
 
 choices = state.current_choices(source)
 dataset = state.current_dataset(source, choices)
-side, main = st.columns([1, 3.6], gap="medium")
+side, main = st.columns([1, 3.9], gap="medium")
 with side:
-    recipe = recipe_controls(controls.unseen if view == "data" else controls, len(source.table))
     if view == "data":
         data.show_picker(source, choices, dataset)
+        if source.upload and isinstance(dataset, Dataset):
+            st.button(
+                "Train on it", type="primary", on_click=controls.assign, args=({"view": None},)
+            )
+    recipe = recipe_controls(controls.unseen if view == "data" else controls, len(source.table))
+    if view == "train" and not source.upload:
+        st.caption(
+            "The network learns to tell malignant tumours from benign ones, by 30 measurements."
+        )
 
 with main:
     try:

@@ -24,8 +24,8 @@ _CODE_FENCE = re.compile(rb"\A\s*```\w*(.*)```\s*\Z", re.S)
 
 
 def read_delimited(data: bytes) -> Grid:
-    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
-    if encoding is None:
+    found = chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=("utf-7", "hz"))
+    if (encoding := found["encoding"]) is None:
         raise InputError(f"{NOT_A_TABLE}: it does not hold text.")
     data = data.decode(encoding, errors="replace").encode(errors="replace")
     if fenced := _CODE_FENCE.match(data):

@@ -30,7 +30,7 @@ def show(trial: Trial) -> None:
         show_waiting(trial)
         return
     kind = trial.setup.controls.choice(
-        "cases", "Question", KINDS, "mistakes", "pills", label_visibility="collapsed"
+        "cases", "Question", KINDS, "mistakes", "pills", label_visibility="collapsed", wrap=True
     )
     if trial.run.tuning_part == "train":
         st.caption("The classic split has no validation rows, so these are training rows.")

@@ -48,7 +48,7 @@ def show(trial: Trial) -> None:
     if not trial.has_ended:
         show_player(trial)
     kind = setup.controls.choice(
-        "compare", "Comparison", KINDS, "runs", "pills", label_visibility="collapsed"
+        "compare", "Comparison", KINDS, "runs", "pills", label_visibility="collapsed", wrap=True
     )
     if kind == "runs":
         _show_history(setup)
@@ -106,9 +106,9 @@ def _show_entries(setup: Setup, entries: dict[str, Entry]) -> None:
     chart = st.container()
     recipes = [summary.recipe for _, summary in entries.values()]
     curves = {}
-    listing = st.container(gap=None)
+    listing = st.container(gap="xsmall")
     for place, (name, (choices, summary)) in enumerate(entries.items()):
-        with listing.container(horizontal=True, vertical_alignment="center"):
+        with listing.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if st.checkbox(f"**{name}**", place < MOST_CURVES, width=120):
                 curves[name] = summary
             changed = f", {len(choices.flipped)} columns changed" if choices.flipped else ""

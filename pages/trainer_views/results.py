@@ -39,7 +39,7 @@ def show_scores(scores: Scores, classes: tuple[str, ...], part: Part) -> None:
             st.metric("Specificity", percent(scores.specificity), help=cleared)
         threshold = f", above {scores.threshold:g}" if scores.threshold != 0.5 else ""
         st.caption(
-            f"{rows - len(scores.mistakes):,} of {rows:,} rows right. "
+            f"{rows - len(scores.mistakes):,} of {rows:,} rows right.  \n"
             f"Positive means {positive}{threshold}."
         )
     with matrix[0] if beside else st.container():

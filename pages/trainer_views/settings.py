@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.tables import Recipe
+from core.tables.diagnosis import figure
 from core.tables.presets import PRESETS
 from core.tables.recipe import suited_recipe
 from pages.ui.controls import Controls
@@ -66,43 +67,52 @@ def _preset(name: str, rows: int) -> Recipe:
 
 
 def recipe_controls(controls: Controls, rows: int) -> Recipe:
-    preset = controls.choice(
-        "preset",
-        "Start from",
-        PRESET_NAMES,
-        "default",
-        help="The last six each show one way in which training goes wrong.",
-        on_change=lambda: controls.assign(dict.fromkeys(url_values(Recipe()))),
-    )
-    base = url_values(_preset(preset, rows))
-    rate = controls.steps(
-        "rate",
-        "Learning rate",
-        RATES,
-        base["rate"],
-        format_func=lambda rate: f"{rate:f}".rstrip("0").rstrip("."),
-        help="The size of each step. Too small is slow, and too large overshoots.",
-    )
-    epochs = controls.steps(
-        "epochs",
-        "Epochs",
-        EPOCHS,
-        base["epochs"],
-        format_func="{:,}".format,
-        help="How many times the network goes through the training rows.",
-    )
-    layers = _layer_controls(controls, base["layers"] or ())
-    more = None
+    # One control in a row beside the results, and two in a row above them on a phone.
+    grid = st.grid(2, min_column_width=150, vertical_alignment="bottom")
+    with grid:
+        preset = controls.choice(
+            "preset",
+            "Start from",
+            PRESET_NAMES,
+            "default",
+            help="The last six each show one way in which training goes wrong.",
+            on_change=lambda: controls.assign(dict.fromkeys(url_values(Recipe()))),
+        )
+        base = url_values(_preset(preset, rows))
+        recipe = _tucked_away(controls, base)
+        rate = controls.steps(
+            "rate",
+            "Learning rate",
+            RATES,
+            base["rate"],
+            format_func=figure,
+            help="The size of each step. Too small is slow, and too large overshoots.",
+        )
+        epochs = controls.steps(
+            "epochs",
+            "Epochs",
+            EPOCHS,
+            base["epochs"],
+            format_func=figure,
+            help="How many times the network goes through the training rows.",
+        )
+    layers = _layer_controls(controls, base["layers"] or (), grid)
+    return replace(recipe, layers=layers, learning_rate=rate, epochs=epochs)
+
+
+def _tucked_away(controls: Controls, base: dict[str, Any]) -> Recipe:
     if controls.shows("more", "More settings"):
         more = st.popover(
-            "More settings", icon=":material/tune:", width="stretch", on_change="rerun"
+            "More settings",
+            icon=":material/tune:",
+            width="stretch",
+            on_change="rerun",
+            key="trainer:more",
         )
-    if more and more.open:
-        with more, st.grid(2, width=560, min_column_width=200):
-            recipe = _other_controls(controls, base)
-    else:
-        recipe = _other_controls(controls.unseen, base)
-    return replace(recipe, layers=layers, learning_rate=rate, epochs=epochs)
+        if more.open:
+            with more, st.grid(2, width=480, min_column_width=140):
+                return _other_controls(controls, base)
+    return _other_controls(controls.unseen, base)
 
 
 def _parse_layers(text: str) -> tuple[int, ...]:
@@ -112,7 +122,7 @@ def _parse_layers(text: str) -> tuple[int, ...]:
     return layers
 
 
-def _layer_controls(controls: Controls, default: tuple[int, ...]) -> tuple[int, ...]:
+def _layer_controls(controls: Controls, default: tuple[int, ...], grid: Any) -> tuple[int, ...]:
     layers = controls.value("layers", default, _parse_layers)
     if not controls.shows("layers", "Layers and units"):
         return layers
@@ -124,14 +134,14 @@ def _layer_controls(controls: Controls, default: tuple[int, ...]) -> tuple[int, 
     def set_units(index: int, units: int) -> None:
         controls.assign({"layers": (*layers[:index], units, *layers[index + 1 :])})
 
-    st.slider(
+    grid.slider(
         "Hidden layers",
         0,
         MOST_LAYERS,
         help="With none, the network is logistic regression.",
         **following("trainer:depth", len(layers), set_depth),
     )
-    with st.grid(1 if len(layers) <= 2 else 2, min_column_width=90):
+    with grid if len(layers) <= 3 else st.grid(2, min_column_width=90):
         for index, units in enumerate(layers):
             st.select_slider(
                 f"Units in layer {index + 1}",
