@@ -130,7 +130,8 @@ def _dicom_geometry(file: Any, frames: int) -> tuple[Array, float]:
 
     directions = find("PlaneOrientationSequence", "ImageOrientationPatient") or _USUAL_AXIAL
     across, down = np.array(directions, dtype=float).reshape(2, 3)
-    row_gap, column_gap = map(float, find("PixelMeasuresSequence", "PixelSpacing") or (1, 1))
+    gaps = find("PixelMeasuresSequence", "PixelSpacing") or (1, 1)
+    row_gap, column_gap = (float(gap) or 1.0 for gap in gaps)
     first, last = (
         np.array(find("PlanePositionSequence", "ImagePositionPatient", frame) or (0, 0, 0), float)
         for frame in (0, frames - 1)

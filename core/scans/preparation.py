@@ -1,24 +1,25 @@
 """What happens to every picture: resize it, find the brain, turn it upright, and judge it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from .alignment import Brain, find_brain, resample
+from .alignment import align, find_brains
 from .images import Origin, Picture, read_image
+from .plain import plain_resize_stack
 from .reference import Reference, judge
-from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Pixels
+from .scan_set import Pixels
 
 TURNS = ("turned a quarter anticlockwise", "turned half round", "turned a quarter clockwise")
 _PREVIEW_SIDE = 256
+_STACK_PIXELS = 750_000  # enough to share NumPy's overhead, and few enough to stay in cache
 
 
-@dataclass(slots=True)
-class Scan:
-    """One row of a ScanSet, while it is being made."""
+class Scan(NamedTuple):
+    """One row of a ScanSet."""
 
     origin: Origin
     plain: Pixels
@@ -26,50 +27,60 @@ class Scan:
     preview: Pixels | None
     steps: tuple[str, ...]
     refusal: str
-    brain: Brain | None
-    match: float = 0.0
+    match: float
 
 
 def prepare(
     items: Sequence[Picture | bytes | InputError], reference: Reference, previews: bool
 ) -> list[Scan | InputError]:
     """A result for each item. Bytes are a picture file; an error is passed along."""
-    results = [_align(item, previews) for item in items]
-    scans = [result for result in results if isinstance(result, Scan)]
-    if not scans:
-        return results
-    verdicts = judge(np.stack([scan.aligned for scan in scans]), reference)
-    for scan, turns, match, refusal in zip(scans, *verdicts, strict=True):
-        scan.match, scan.refusal = float(match), scan.refusal or refusal
-        if scan.brain and turns and not scan.refusal:
-            scan.aligned = resample(scan.brain, turns)
-            scan.steps += (TURNS[turns - 1],)
-        scan.brain = None
+    results: list[Scan | InputError] = []
+    alike: list[Picture] = []  # neighbours of one size, which are worked on as a stack
+
+    def flush() -> None:
+        if alike:
+            results.extend(_prepare_stack(alike, reference, previews))
+            alike.clear()
+
+    for item in map(_decoded, items):
+        if isinstance(item, InputError):
+            flush()
+            results.append(item)
+            continue
+        if alike and item.image.size != alike[0].image.size:
+            flush()
+        alike.append(item)
+        if len(alike) * item.image.width * item.image.height > _STACK_PIXELS:
+            flush()
+    flush()
     return results
 
 
-def _align(item: Picture | bytes | InputError, preview: bool) -> Scan | InputError:
-    if isinstance(item, InputError):
-        return item
+def _decoded(item: Picture | bytes | InputError) -> Picture | InputError:
     try:
-        picture = item if isinstance(item, Picture) else read_image(item)
+        return read_image(item) if isinstance(item, bytes) else item
     except InputError as error:
         return InputError(str(error))  # without the traceback, which holds the pixels
-    image = picture.image
-    brain = find_brain(image)
-    return Scan(
-        origin=picture.origin,
-        plain=plain_resize(image),
-        aligned=resample(brain) if brain else np.zeros(ALIGNED_SHAPE, np.uint8),
-        preview=_preview(image) if preview else None,
-        steps=picture.steps + (brain.steps if brain else ()),
-        refusal=picture.refusal,
-        brain=brain,
-    )
 
 
-def plain_resize(image: Image.Image) -> Pixels:
-    return np.asarray(image.resize(PLAIN_SHAPE, Image.Resampling.LANCZOS))
+def _prepare_stack(pictures: list[Picture], reference: Reference, previews: bool) -> list[Scan]:
+    images = [picture.image for picture in pictures]
+    pixels = b"".join(image.tobytes() for image in images)
+    stack = np.frombuffer(pixels, np.uint8).reshape(-1, images[0].height, images[0].width)
+    plain, brains = plain_resize_stack(stack), find_brains(images, stack)
+    aligned = align(brains)
+    verdicts = judge(aligned, reference)
+    scans = []
+    for row, (picture, brain) in enumerate(zip(pictures, brains, strict=True)):
+        steps = picture.steps + (brain.steps if brain else ())
+        refusal = picture.refusal or verdicts.refusals[row]
+        if (turns := verdicts.quarter_turns[row]) and not refusal:
+            aligned[row] = align([brain], turns)[0]
+            steps += (TURNS[turns - 1],)
+        preview = _preview(picture.image) if previews else None
+        match = float(verdicts.match[row])
+        scans.append(Scan(picture.origin, plain[row], aligned[row], preview, steps, refusal, match))
+    return scans
 
 
 def _preview(image: Image.Image) -> Pixels:

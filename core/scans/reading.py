@@ -20,7 +20,7 @@ from .reference import Reference, shipped_reference
 from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Problem, ScanSet, VolumeSlice
 from .sources import File, Source, list_files
 
-_BATCH, _BATCH_BYTES = 128, 16 * MB
+_BATCH, _BATCH_BYTES = 256, 16 * MB
 _PREVIEWS = 200
 _TRAINING_RANGE_MM = 32
 

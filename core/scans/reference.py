@@ -49,15 +49,16 @@ class Verdicts(NamedTuple):
 def judge(aligned: Pixels, reference: Reference) -> Verdicts:
     """Find each picture's best turn, and whether it is then a slice like the training ones."""
     thumbnails = _thumbnails(aligned)
-    turned = np.stack([np.rot90(thumbnails, turns, axes=(1, 2)) for turns in range(4)])
+    # Each picture gets its own small product: BLAS would start threads for one large one.
+    turned = np.stack([np.rot90(thumbnails, turns, axes=(1, 2)) for turns in range(4)], axis=1)
     errors = _error(turned, reference.mean, reference.shapes)
-    turns = errors.argmin(axis=0)
-    match = _match(_detail(turned[turns, np.arange(len(turns))]), reference.details)
+    turns = errors.argmin(axis=1)
+    match = _match(_detail(turned[np.arange(len(turns)), turns]), reference.details)
     refusals = np.select(
         [
             ~thumbnails.any(axis=(1, 2)),
             _rim(aligned) > reference.most_rim,
-            errors.min(axis=0) > reference.most_error,
+            errors.min(axis=1) > reference.most_error,
             match < reference.least_match,
         ],
         [0, 1, 2, 3],
@@ -126,14 +127,14 @@ def _components(rows: Floats, count: int) -> Floats:
 
 def _error(thumbnails: Floats, mean: Floats, shapes: Floats) -> Floats:
     """The mean distance, in grey levels from 0 to 1, from the nearest mix of training shapes."""
-    rows = thumbnails.reshape(-1, _SIDE**2) - mean
-    left = np.einsum("ij,ij->i", rows, rows) - np.square(rows @ shapes).sum(axis=1)
-    error: Floats = np.sqrt(np.abs(left) / _SIDE**2).reshape(thumbnails.shape[:-2])
+    rows = thumbnails.reshape(*thumbnails.shape[:-2], -1) - mean
+    left = np.einsum("...i,...i", rows, rows) - np.square(rows @ shapes).sum(axis=-1)
+    error: Floats = np.sqrt(np.abs(left) / _SIDE**2)
     return error
 
 
 def _match(detail: Floats, details: Floats) -> Floats:
-    match: Floats = np.square(detail @ details).sum(axis=1)
+    match: Floats = np.square(detail[:, None] @ details).sum(axis=(1, 2))
     return match
 
 

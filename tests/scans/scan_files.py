@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
+from scipy import ndimage
 
 from core.jobs import finish
 from core.scans.alignment import in_usual_place
@@ -80,8 +81,7 @@ def _with_rotation_tag(image):
 
 
 def _cut_out(image, hidden):
-    outline = Image.new("L", image.size, 255)
-    outline.paste(0, mask=image.point(lambda level: 255 * (level < 25)))
+    outline = Image.fromarray(np.uint8(255) * ndimage.binary_fill_holes(np.asarray(image) > 12))
     colour = Image.composite(image, Image.new("L", image.size, hidden), outline).convert("RGBA")
     colour.putalpha(outline)
     return colour

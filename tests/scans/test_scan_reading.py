@@ -17,6 +17,7 @@ from core.errors import InputError
 from core.jobs import finish
 from core.limits import CLASSROOM_VARIABLE
 from core.scans.labels import CLASSES, UNLABELLED, label_from_path
+from core.scans.plain import plain_resize_stack
 from core.scans.reading import read_scans
 
 GOOD = saved(phantom())
@@ -83,13 +84,12 @@ def test_a_broken_file_is_one_problem_in_its_place():
     ]
 
 
-def test_plain_is_pillows_own_resize():
-    rng = np.random.default_rng(0)
-    images = [
-        Image.fromarray(rng.integers(256, size=s, dtype=np.uint8)) for s in [(208, 176), (9, 700)]
-    ]
-    for image, plain in zip(images, read(*map(saved, images)).plain, strict=True):
-        np.testing.assert_array_equal(plain, image.resize((50, 50), Image.Resampling.LANCZOS))
+@given(st.integers(1, 400), st.integers(1, 400))
+def test_plain_is_exactly_pillows_resize(height, width):
+    stack = np.random.default_rng(0).integers(256, size=(2, height, width), dtype=np.uint8)
+    images = [Image.fromarray(pixels) for pixels in stack]
+    expected = [image.resize((50, 50), Image.Resampling.LANCZOS) for image in images]
+    np.testing.assert_array_equal(plain_resize_stack(stack), expected)
 
 
 @pytest.mark.parametrize("kind", SAMPLES)

@@ -1,0 +1,91 @@
+"""`thetalab classify` and `thetalab download`."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from commands.output import print_json, printable, with_progress
+
+if TYPE_CHECKING:
+    from core.model import Model
+
+
+def add_parsers(subparsers: Any) -> None:
+    parser = subparsers.add_parser("classify", help="classify brain MRI slices (for teaching)")
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="+", help="an image, volume, folder, zip or classic pickle"
+    )
+    model = parser.add_mutually_exclusive_group()
+    model.add_argument("--model", default="calibrated", metavar="calibrated|classic|FILE")
+    model.add_argument("--thetas", nargs=2, metavar=("T1", "T2"), help="classic theta pickles")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print one JSON value")
+    output.add_argument("--csv", action="store_true", help="print a CSV table")
+    parser.set_defaults(run=classify_scans)
+
+    parser = subparsers.add_parser("download", help="fetch the public MRI set into your cache")
+    parser.add_argument("--from", dest="zip", metavar="FILE", help="use Kaggle's zip instead")
+    parser.add_argument("--json", action="store_true", help="print one JSON value")
+    parser.set_defaults(run=download_scans)
+
+
+def classify_scans(arguments: argparse.Namespace) -> None:
+    from core.scans.classify import classify
+    from core.scans.reading import read_scans
+    from core.scans.report import report, report_csv
+
+    model = _model(arguments)
+    scans = with_progress(read_scans(arguments.paths))
+    scans.require_some()
+    classified = classify(model, scans)
+    if arguments.json:
+        print_json(report(classified))
+    elif arguments.csv:
+        print(report_csv(classified).replace("\r\n", "\n"), end="")
+    else:
+        print("\n".join(printable(_line(row)) for row in report(classified)))
+        print("For teaching, not for clinical use.", file=sys.stderr)
+
+
+def _model(arguments: argparse.Namespace) -> "Model":
+    from core.errors import InputError
+    from core.scans.models import SHIPPED, load_scan_model, model_from_thetas, shipped_model
+    from core.scans.sources import read_path
+
+    if not arguments.thetas:
+        name = arguments.model
+        return shipped_model(name) if name in SHIPPED else load_scan_model(name)
+    from core.scans.pickles import read_theta
+
+    thetas = []
+    for path in arguments.thetas:
+        try:
+            thetas.append(read_theta(read_path(Path(path))))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+    return model_from_thetas(*thetas)
+
+
+def _line(row: dict[str, Any]) -> str:
+    if row["status"] != "classified":
+        return f"{row['file']}: {row['status']}. {row['reason']}"
+    outputs = ", ".join(f"{name} {value:.0%}" for name, value in row["probabilities"].items())
+    if row["any_dementia"] is not None:
+        outputs += f"; any dementia {row['any_dementia']:.0%}"
+    notes = [*row["steps"]]
+    if row["slices"] > 1:
+        notes.append(f"{row['slices']} slices pooled")
+    if row["training_overlap"] not in (None, "new"):
+        notes.append(row["training_overlap"])
+    return f"{row['file']}: {row['headline']} ({outputs})" + "".join(f" [{n}]" for n in notes)
+
+
+def download_scans(arguments: argparse.Namespace) -> None:
+    from core.scans.download import download, install
+
+    path = with_progress(install(Path(arguments.zip)) if arguments.zip else download())
+    if arguments.json:
+        print_json({"path": str(path)})
+    else:
+        print(f"The public MRI set is in {path}")

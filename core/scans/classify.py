@@ -1,0 +1,115 @@
+"""From scans and a model to answers: one for a slice, or one pooled over a person's slices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model import Model
+from .alignment import in_usual_place
+from .fingerprints import Overlap, overlap
+from .labels import CLASSES
+from .models import class_averages, probabilities
+from .plain import plain_resize
+from .scan_set import ScanSet
+
+CLEAR_LEAD = 0.2  # by which the first class must be more probable than the second
+SEEN: dict[Overlap | None, str] = {
+    Overlap.NEW: "new",
+    Overlap.SAME_PERSON: "person was in training",
+    Overlap.SAME_SLICE: "slice was in training",
+}
+
+
+class Answer(NamedTuple):
+    """One model's outputs. Classic sigmoid outputs need not sum to 1."""
+
+    classes: tuple[str, ...]
+    outputs: list[float]
+    slices: int
+
+    @property
+    def label(self) -> str:
+        return self.classes[self.outputs.index(max(self.outputs))]
+
+    @property
+    def any_dementia(self) -> float | None:
+        total = sum(self.outputs)
+        return sum(self.outputs[1:]) / total if total and self.classes == CLASSES else None
+
+    @property
+    def headline(self) -> str:
+        ranked = sorted(zip(self.outputs, self.classes, strict=True), key=lambda pair: -pair[0])
+        (most, first), (next_most, second) = ranked[:2]
+        if most - next_most >= CLEAR_LEAD:
+            return f"Most likely {first}"
+        return f"No class clearly leads: {first} or {second}"
+
+
+@dataclass(frozen=True, eq=False)
+class Classified:
+    """A model's outputs for a set of scans. Rows that are not `answered` mean nothing."""
+
+    model: Model
+    scans: ScanSet
+    outputs: NDArray[np.floating]
+    answered: NDArray[np.bool_]
+    seen: NDArray[np.integer] | None  # an Overlap for each scan, if the model can tell
+
+    def answer(self, rows: Sequence[int]) -> Answer | None:
+        """The average over the answered rows, which should all be slices of one person."""
+        kept = [row for row in rows if self.answered[row]]
+        if not kept:
+            return None
+        outputs = self.outputs[kept].mean(axis=0) if len(kept) > 1 else self.outputs[kept[0]]
+        return Answer(self.model.classes, outputs.tolist(), len(kept))
+
+    def overlap(self, rows: Sequence[int]) -> Overlap | None:
+        return None if self.seen is None else Overlap(max(self.seen[row] for row in rows))
+
+
+def classify(model: Model, scans: ScanSet) -> Classified:
+    """A model of other classes was trained on other pictures, so it refuses none."""
+    answered = scans.accepted if model.classes == CLASSES else np.ones(len(scans), dtype=bool)
+    if not len(scans):
+        return Classified(model, scans, np.zeros((0, len(model.classes))), answered, None)
+    return Classified(model, scans, probabilities(model, scans), answered, overlap(model, scans))
+
+
+@cache
+def average_scans() -> ScanSet:
+    """Each class's average training slice: something to try that is nobody's scan."""
+    aligned = np.stack([class_averages()[name] for name in CLASSES])
+    pictures = [in_usual_place(average) for average in aligned]
+    return ScanSet(
+        names=[f"{name} average" for name in CLASSES],
+        labels=np.arange(len(CLASSES)),
+        plain=np.stack([plain_resize(picture) for picture in pictures]),
+        aligned=aligned,
+        steps=[()] * len(CLASSES),
+        refusals=[""] * len(CLASSES),
+        volumes=[None] * len(CLASSES),
+        previews=[np.asarray(picture) for picture in pictures],
+    )
+
+
+class Subject(NamedTuple):
+    """Slices that share one answer."""
+
+    name: str
+    rows: list[int]
+
+
+def subjects(scans: ScanSet) -> list[Subject]:
+    """Each lone slice, and each volume or DICOM series with its slices from below upwards."""
+    found: dict[str | int, Subject] = {}
+    for row, (name, place) in enumerate(zip(scans.names, scans.volumes, strict=True)):
+        key, name = (place.volume, place.volume) if place else (row, name)
+        found.setdefault(key, Subject(name, [])).rows.append(row)
+    depths = [place.depth if place else 0.0 for place in scans.volumes]
+    for subject in found.values():
+        subject.rows.sort(key=depths.__getitem__)
+    return list(found.values())

@@ -1,0 +1,27 @@
+"""The Alzheimer MRI page: one view at a time."""
+
+from importlib import import_module
+
+import streamlit as st
+
+from pages.ui.controls import Controls
+from pages.ui.header import header
+
+VIEWS = {
+    "classify": "Classify",
+    "scores": "Confusion matrices",
+    "evaluate": "Evaluate",
+    "leakage": "Leakage",
+    "train": "Train",
+}
+
+controls = Controls("admri")
+with header(controls, "Alzheimer MRI"):
+    view = controls.choice(
+        "view", "View", VIEWS, "classify", "segments", label_visibility="collapsed"
+    )
+st.markdown(
+    ":material/school: **Not for clinical use.** "
+    "These networks are for teaching, and cannot diagnose anyone."
+)
+import_module(f"pages.admri_views.{view}").show(controls)

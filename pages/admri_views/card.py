@@ -1,0 +1,118 @@
+"""One scan or one person's slices: the pictures, the headline and every model's outputs."""
+
+from collections.abc import Mapping
+from html import escape
+
+import streamlit as st
+
+from core.scans.classify import Answer, Classified, Subject
+from core.scans.explain import heat_map
+from core.scans.fingerprints import Overlap
+from core.scans.models import network_view
+from core.scans.reference import shipped_reference
+from pages.ui.palette import BLUE, GREY
+from pages.ui.text import plain, prose
+
+from .own_model import TITLES
+from .pictures import show_scan, with_heat
+
+EXPECTED = (
+    "The models know one kind of picture: a T1 MRI slice seen from above, at the level of the "
+    "ventricles, with the skull removed."
+)
+_SEEN = {
+    Overlap.SAME_SLICE: "This slice was in the training data, so it is no test of the model.",
+    Overlap.SAME_PERSON: "Other slices of this person were in the training data, so this is no "
+    "test of the model.",
+}
+
+
+@st.fragment
+def show_card(
+    subject: Subject, results: Mapping[str, Classified], chosen: str, key: str, note: str = ""
+) -> None:
+    """`results` has each model's work on the same scans. The `chosen` one gives the headline."""
+    result = results[chosen]
+    answer = result.answer(subject.rows)
+    with st.container(border=True):
+        if answer is None:
+            st.subheader(":material/block: Refused", anchor=False)
+        else:
+            st.subheader(prose(answer.headline), anchor=False)
+        st.caption(note or plain(subject.name))
+        pictures, numbers = st.columns([3, 2], gap="medium")
+        with pictures:
+            _show_pictures(result, subject, answer, key)
+        with numbers:
+            if answer is None:
+                st.markdown(f"**{result.scans.refusals[subject.rows[0]]}**\n\n{EXPECTED}")
+            else:
+                _show_outputs(subject, results, chosen, answer)
+
+
+def _show_pictures(result: Classified, subject: Subject, answer: Answer | None, key: str) -> None:
+    grid, scans, row = st.grid(3, min_column_width=60), result.scans, subject.rows[0]
+    if (count := len(subject.rows)) > 1:
+        row = subject.rows[st.slider("Slice", 1, count, (count + 1) // 2, key=f"{key}:{count}") - 1]
+        alone = result.answer([row])
+        verdict = alone.headline if alone else f"Left out. {scans.refusals[row]}"
+        st.caption(f"{plain(scans.names[row].rpartition('/')[2])} {prose(verdict)}")
+    with grid:
+        preview = scans.previews[row]
+        show_scan(scans.plain[row] if preview is None else preview, "The scan", framed=True)
+        if answer is None or not result.answered[row]:
+            show_scan(shipped_reference().template, "What is expected (an average)")
+            return
+        one = scans.take([row])
+        seen = network_view(result.model, one)[0]
+        heat = heat_map(result.model, one, 0, answer.classes.index(answer.label))
+        show_scan(seen, "What the network sees", framed=True)
+        show_scan(with_heat(seen, heat), "What pushed it", framed=True)
+    done = ", ".join((*scans.steps[row], "matched to the template's size and brightness"))
+    st.caption(
+        f"Bright orange pushed towards {prose(answer.label)}, dark blue away. The scan was {done}."
+    )
+
+
+def _show_outputs(
+    subject: Subject, results: Mapping[str, Classified], chosen: str, answer: Answer
+) -> None:
+    answers = {name: result.answer(subject.rows) for name, result in results.items()}
+    alike = {name: a for name, a in answers.items() if a and a.classes == answer.classes}
+    st.html(_bars(alike, chosen))
+    if len(subject.rows) > 1:
+        st.caption(f"The average of {answer.slices:,} of {len(subject.rows):,} slices.")
+    if warning := _SEEN.get(results[chosen].overlap(subject.rows) or Overlap.NEW):
+        st.warning(warning, icon=":material/history:")
+
+
+def _bars(answers: Mapping[str, Answer], chosen: str) -> str:
+    """A table with a row for each class and a column for each model."""
+
+    def line(title: str, values: list[float | None], style: str = "") -> str:
+        cells = "".join(
+            f'<td style="padding:.25rem .4rem">{value or 0:.0%}<div style="height:.35rem;'
+            f"border-radius:.2rem;width:{value or 0:.1%};min-width:2px;"
+            f'background:{BLUE if name == chosen else GREY}"></div></td>'
+            for name, value in zip(answers, values, strict=True)
+        )
+        head = f'<th scope="row" style="font-weight:inherit;text-align:left">{escape(title)}</th>'
+        return f'<tr style="{style}">{head}{cells}</tr>'
+
+    lead = answers[chosen]
+    lines = [
+        line(title, [answer.outputs[index] for answer in answers.values()])
+        for index, title in enumerate(lead.classes)
+    ]
+    if lead.any_dementia is not None:
+        totals = [answer.any_dementia for answer in answers.values()]
+        lines.append(line("any dementia", totals, f"font-weight:600;border-top:1px solid {GREY}"))
+    heads = "".join(
+        f'<th scope="col" style="padding:0 .4rem;text-align:left">{TITLES[name]}</th>'
+        for name in answers
+    )
+    return (
+        '<table style="width:100%;table-layout:fixed;border-collapse:collapse">'
+        f'<tr><th scope="col" style="width:7rem;text-align:left">Class</th>{heads}</tr>'
+        f"{''.join(lines)}</table>"
+    )

@@ -1,0 +1,116 @@
+"""Upload scans and see what both networks make of them."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from core.scans.classify import Classified, Subject, average_scans, classify, subjects
+from core.scans.labels import CLASSES, UNLABELLED
+from core.scans.report import subject_row
+from core.scans.scan_set import ScanSet
+from pages.ui.controls import Controls
+
+from .card import show_card
+from .data import LABELLED
+from .own_model import choose_model, models
+from .results import classified, offer_csv
+from .uploads import Batch, Uploads, show_problems
+
+SCANS = Uploads("scans")
+CARDS_A_PAGE = 4
+
+
+def show(controls: Controls) -> None:
+    side, main = st.columns([2, 5], gap="medium")
+    with side:
+        SCANS.draw("Your scans")
+        chosen = choose_model(controls)
+        st.button(
+            "How often is it right?",
+            icon=":material/grid_on:",
+            help="The confusion matrices, for people it has met and for new people.",
+            on_click=controls.assign,
+            args=({"view": "scores"},),
+        )
+    with main:
+        if not SCANS.batch.files:
+            _show_average(controls, chosen)
+        elif (scans := SCANS.read()) is not None:
+            show_problems(scans)
+            if not len(scans) and not scans.problems:
+                st.info("There are no scans among these files.", icon=":material/search_off:")
+            if len(scans) and (results := classified("admri_classified", models(), scans)):
+                _show_results(controls, scans, results, chosen)
+
+
+def _show_average(controls: Controls, chosen: str) -> None:
+    name = controls.choice(
+        "example",
+        "No scan to hand? Try the average of a class",
+        {name: name.capitalize() for name in CLASSES},
+        "mild",
+        "pills",
+    )
+    scans = average_scans().take([CLASSES.index(name)])
+    results = {key: classify(model, scans) for key, model in models().items()}
+    note = f"The average of all the {name} training slices. It is not a real person's scan."
+    show_card(Subject(name, [0]), results, chosen, "average", note)
+
+
+def _show_results(
+    controls: Controls, scans: ScanSet, results: Mapping[str, Classified], chosen: str
+) -> None:
+    everyone, result = subjects(scans), results[chosen]
+    shown, pooled, listing = everyone, False, False
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(everyone) > 1:
+            refused = len(scans) - int(result.answered.sum())
+            st.markdown(f"**{len(scans) - refused:,} classified**, {refused:,} refused")
+            listing = controls.toggle("table", "Table", help="List them all, and pick some.")
+            pooled = controls.toggle(
+                "pool",
+                "Pool as one person",
+                help="Average the answers: of the rows ticked in the table, or else of all.",
+            )
+        offer_csv(result)
+        if len(set(scans.labels.tolist()) - {UNLABELLED}) > 1:
+            st.button("Evaluate these", on_click=_evaluate, args=(controls,))
+    if listing:
+        shown = _pick_from_table(result, everyone) or everyone
+    if pooled:
+        rows = [row for subject in shown for row in subject.rows]
+        show_card(Subject("", rows), results, chosen, "pooled", "Pooled as one person")
+        return
+    cards, pages = st.container(), -(-len(shown) // CARDS_A_PAGE)
+    start = (st.pagination(pages, key=f"cards:{pages}") - 1) * CARDS_A_PAGE if pages > 1 else 0
+    with cards:
+        for subject in shown[start : start + CARDS_A_PAGE]:
+            show_card(subject, results, chosen, f"card:{subject.rows[0]}")
+
+
+def _evaluate(controls: Controls) -> None:
+    LABELLED.replace(Batch(SCANS.batch.files))
+    controls.assign({"view": "evaluate"})
+
+
+def _pick_from_table(result: Classified, everyone: list[Subject]) -> list[Subject]:
+    made_for, table = st.session_state.get("admri_table", (None, None))
+    if made_for is not result:
+        rows = [subject_row(result, subject) for subject in everyone]
+        table = {
+            "File": [row["file"] for row in rows],
+            "Answer": [row["headline"] or f"Refused. {row['reason']}" for row in rows],
+            "Any dementia": [row["any_dementia"] for row in rows],
+            "Seen before?": [row["training_overlap"] for row in rows],
+        }
+        st.session_state["admri_table"] = result, table
+    bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+    picked = st.dataframe(
+        table,
+        height=min(250, 38 + 35 * len(everyone)),
+        column_config={"Any dementia": bar},
+        key=f"table:{id(result.scans.names)}",
+        on_select="rerun",
+        selection_mode="multi-row",
+    )
+    return [everyone[row] for row in picked["selection"]["rows"] if row < len(everyone)]

@@ -1,0 +1,47 @@
+"""Drawing scans, heat maps and weights."""
+
+import numpy as np
+import streamlit as st
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+
+from core.scans.scan_set import Pixels
+from pages.ui.palette import BLUE, ORANGE
+
+_HEIGHT = 312
+_FOR, _AGAINST = (np.array(ImageColor.getrgb(colour)) for colour in (ORANGE, BLUE))
+
+
+def show_scan(pixels: Pixels, caption: str, framed: bool = False) -> None:
+    """Fill the container's width. The caption is Markdown. `framed` pads to a scan's shape."""
+    image = Image.fromarray(pixels)
+    if framed:
+        width = max(image.width, image.height * 88 // 104)
+        height = max(image.height, image.width * 104 // 88)
+        left, top = (image.width - width) // 2, (image.height - height) // 2
+        image = image.crop((left, top, left + width, top + height))
+    size = max(1, round(image.width * _HEIGHT / image.height)), _HEIGHT
+    # A small input is shown with its pixels square, since that is all the network gets.
+    smoothing = Image.Resampling.NEAREST if image.height < 100 else Image.Resampling.BICUBIC
+    enlarged = image.resize(size, smoothing)
+    st.image(enlarged, caption, width="stretch", output_format="JPEG", alt="A brain slice")
+
+
+def with_heat(scan: Pixels, heat: NDArray[np.floating]) -> Pixels:
+    """Bright orange where the heat is positive, dark blue where it is negative."""
+    size = round(scan.shape[1] * 104 / scan.shape[0]), 104
+    grey = np.asarray(Image.fromarray(scan).resize(size))[..., None] * 0.6
+    smooth = Image.fromarray(heat.astype(np.float32)).resize(size, Image.Resampling.BILINEAR)
+    return _tinted(grey, np.asarray(smooth))
+
+
+def weights_picture(weights: NDArray[np.floating]) -> Image.Image:
+    image = Image.fromarray(_tinted(np.array(128.0), weights))
+    return image.resize((round(image.width * 150 / image.height), 150), Image.Resampling.NEAREST)
+
+
+def _tinted(grey: NDArray[np.floating], values: NDArray[np.floating]) -> Pixels:
+    strength = np.clip(values / (np.quantile(np.abs(values), 0.99) or 1), -1, 1)[..., None]
+    colour = np.where(strength > 0, _FOR, _AGAINST)
+    tinted: Pixels = (grey + np.abs(strength) * (colour - grey)).astype(np.uint8)
+    return tinted

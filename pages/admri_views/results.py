@@ -1,0 +1,37 @@
+"""Classifying on the page, once for each model and set of scans."""
+
+from collections.abc import Generator, Mapping
+from functools import partial
+
+import streamlit as st
+
+from core.jobs import Step
+from core.model import Model
+from core.scans.classify import Classified, classify
+from core.scans.report import report_csv
+from core.scans.scan_set import ScanSet
+from pages.ui.jobs import run_job
+
+
+def classified(
+    key: str, models: Mapping[str, Model], scans: ScanSet
+) -> dict[str, Classified] | None:
+    def work() -> Generator[Step, None, dict[str, Classified]]:
+        results = {}
+        for done, (name, model) in enumerate(models.items()):
+            yield Step(done / len(models), "Classifying")
+            results[name] = classify(model, scans)
+        return results
+
+    return run_job(key, (scans, *models.values()), work)
+
+
+def offer_csv(result: Classified) -> None:
+    st.download_button(
+        "Predictions (CSV)",
+        partial(report_csv, result),
+        "predictions.csv",
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )

@@ -1,0 +1,123 @@
+"""From files to answers, in Python and on the command line."""
+
+import csv
+import io
+import json
+import os
+
+import numpy as np
+import pytest
+from PIL import Image
+from scan_files import VARIANTS, nifti, phantom, public_files, public_images, read, saved
+
+from core.scans.classify import Answer, average_scans, classify
+from core.scans.evaluation import evaluate
+from core.scans.labels import CLASSES, CLASSIC_ORDER
+from core.scans.models import shipped_model
+from core.scans.report import report, report_csv
+
+
+def calibrated(*files):
+    return classify(shipped_model("calibrated"), read(*files))
+
+
+@pytest.fixture(scope="module")
+def clean(shared):
+    images = public_images(shared, every=157)
+    return images, calibrated(*map(saved, images))
+
+
+@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
+def test_any_ordinary_file_gives_the_same_answer(clean, variant):
+    images, expected = clean
+    result = calibrated(*map(variant, images))
+    assert result.answered.all() and expected.answered.all()
+    np.testing.assert_allclose(result.outputs, expected.outputs, rtol=0, atol=0.05)
+
+
+def test_the_shipped_classic_also_reads_a_turned_and_framed_scan(clean):
+    plain, moved = (
+        classify(shipped_model("classic"), read(*map(variant, clean[0]))).outputs.argmax(axis=1)
+        for variant in (saved, VARIANTS["screenshot"])
+    )
+    assert (plain == moved).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("outputs", "headline"),
+    [
+        ([0.1, 0.2, 0.6, 0.1], "Most likely mild"),
+        ([0.35, 0.45, 0.2, 0.0], "No class clearly leads: very mild or non-demented"),
+    ],
+)
+def test_the_headline_admits_a_close_call(outputs, headline):
+    answer = Answer(CLASSES, outputs, 1)
+    assert (answer.headline, answer.any_dementia) == (headline, pytest.approx(1 - outputs[0]))
+
+
+def test_sicker_averages_look_sicker():
+    result = classify(shipped_model("calibrated"), average_scans())
+    assert result.answer([0]).any_dementia < 0.5 < result.answer([2]).any_dementia
+
+
+def test_a_volume_is_one_row_with_its_slices_averaged():
+    slices = [np.asarray(image) for image in average_scans().previews]
+    rows = report(calibrated(("head.nii.gz", nifti(np.stack(slices).T))))
+    separate = calibrated(*(nifti(pixels.T[:, :, None]) for pixels in slices)).outputs
+    assert [(row["file"], row["slices"]) for row in rows] == [("head.nii.gz", 4)]
+    assert list(rows[0]["probabilities"].values()) == pytest.approx(separate.mean(0), abs=1e-5)
+
+
+def test_training_slices_are_scored_apart(shared):
+    met = list(public_files(shared).items())[::400]
+    strangers = [
+        ("Mild/average.png", saved(phantom())),
+        ("Mild/blank.png", saved(Image.new("L", (9, 9)))),
+    ]
+    result = calibrated(*met, *strangers)
+    new, *seen = evaluate(result)
+    assert new.rows.tolist() == [len(met)] and new.confusion[2].sum() == 1
+    assert sum(part.confusion.sum() for part in seen) == len(met)
+
+
+def test_a_formula_in_a_name_stays_text():
+    table = csv.DictReader(io.StringIO(report_csv(calibrated(("=1+1.png", saved(phantom()))))))
+    assert [row["file"] for row in table] == ["'=1+1.png"]
+
+
+def test_command_gives_a_row_for_each_file_in_order(run_cli, tmp_path):
+    files = {"a.png": saved(phantom()), "b.png": b"?", "c.png": saved(Image.new("L", (90, 90)))}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    rows = json.loads(run_cli("classify", tmp_path, tmp_path / "gone.png", "--json").stdout)
+    assert [row["status"] for row in rows] == ["classified", "unreadable", "refused", "unreadable"]
+    assert tuple(rows[0]["probabilities"]) == CLASSES
+    assert all(row["reason"] and row["label"] is None for row in rows[1:])
+
+
+def test_command_fails_in_one_line_when_nothing_can_be_read(run_cli, tmp_path):
+    done = run_cli("classify", tmp_path / "gone.png", "--json")
+    assert done.returncode and not done.stdout
+    assert done.stderr.count("\n") == 1 and "no such file" in done.stderr
+
+
+def test_command_imports_nothing_slow_for_a_clean_scan(run_cli, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(saved(phantom(), "JPEG"))
+    done = run_cli("classify", tmp_path, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"scipy", "pandas", "streamlit", "pydicom", "nibabel", "pooch"}
+
+
+@pytest.mark.parametrize("data_set", ["scans.pickle", "scans_as_lists.pickle"])
+def test_classic_files_give_the_expected_outputs(run_cli, shared, data_set):
+    folder = shared / "classic-files"
+    thetas = folder / "theta_1.pickle", folder / "theta_2.pickle"
+    rows = json.loads(run_cli("classify", folder / data_set, "--thetas", *thetas, "--json").stdout)
+    expected = np.loadtxt(folder / "expected.csv", delimiter=",", skiprows=1)
+    for row, (_, label, predicted, *outputs) in zip(rows, expected, strict=True):
+        assert row["true_label"] == CLASSIC_ORDER[int(label) - 1]
+        assert row["label"] == CLASSIC_ORDER[int(predicted) - 1]
+        assert [row["probabilities"][c] for c in CLASSIC_ORDER] == pytest.approx(outputs, abs=1e-7)
+    swapped = run_cli("classify", folder / data_set, "--thetas", *thetas[::-1])
+    assert swapped.returncode and "2501" in swapped.stderr and "17" in swapped.stderr
