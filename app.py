@@ -20,12 +20,14 @@ TITLES = {
 
 
 def main() -> None:
+    # Before navigation, or the browser fetches each page's icon from a font service for its tab.
+    st.set_page_config(page_icon=LOGO, layout="wide")
     pages = [
         st.Page(PAGES / f"{name}.py", title=title, icon=f":material/{icon}:")
         for name, (title, icon) in TITLES.items()
     ]
     page = st.navigation(pages, position="top")
-    st.set_page_config(f"{page.title} · Theta Lab", LOGO, layout="wide")
+    st.set_page_config(f"{page.title} · Theta Lab")
     st.logo(LOGO)
     follow_address_bar(page.url_path or "home")
     st.html(f"<style>html:root {{ font-size: {20 if presenting() else 15}px }}</style>")

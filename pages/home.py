@@ -25,13 +25,13 @@ st.header("Start with a five-minute lesson", anchor=False)
 with st.grid(3, min_column_width=260):
     for number, (name, lesson) in enumerate(LESSONS.items(), start=1):
         with st.container(border=True, gap="xxsmall", height="stretch"):
-            lesson_link(name, f"**{lesson.title}**", f":material/counter_{number}:")
-            st.markdown(lesson.summary)
+            st.markdown(f":blue-badge[{number}] **{lesson.title}**  \n{lesson.summary}")
+            lesson_link(name, f"Start lesson {number}", ":material/play_circle:")
 
 st.header("Or explore", anchor=False)
 with st.grid(4, min_column_width=220):
     for page, (title, summary) in WORKBENCHES.items():
         with st.container(border=True, gap="xxsmall", height="stretch"):
-            page_link(page, f"**{title}**")
-            st.markdown(summary)
+            st.markdown(f"**{title}**  \n{summary}")
+            page_link(page, "Open", icon=":material/arrow_forward:")
 st.caption("For teaching, never for diagnosis.")

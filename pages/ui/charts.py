@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.metrics import Roc
-
 from .link import presenting
-from .palette import BLUE, GREY, SERIES
+from .palette import BLUE, SERIES
 from .text import chart_text
 
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
@@ -41,7 +39,8 @@ def show_figure(
     for name in ("xaxis", "yaxis"):
         axis = layout.get(name, {})
         title = {"text": axis.get("title", ""), "font": font, "standoff": 6}
-        layout[name] = {"automargin": True, "tickfont": font, **axis, "title": title}
+        ticks = {"automargin": True, "tickfont": font, "minorloglabels": "complete"}
+        layout[name] = {**ticks, **axis, "title": title}
     # Validating a figure takes longer than all the rest of a page's run.
     figure = Figure({"data": list(traces), "layout": layout}, _validate=False)
     config = {"displayModeBar": False}
@@ -98,24 +97,3 @@ def bar_chart(
         "yaxis": {"autorange": "reversed", "showgrid": False, "zeroline": False, **ticks},
     }
     show_figure([bars], layout, key=key, alt=title, height=70 + 24 * len(names))
-
-
-def roc_chart(
-    curve: Roc, *, key: str, point: tuple[float, float] | None = None, height: int = 260
-) -> None:
-    """`point` marks one threshold's (false positive rate, true positive rate)."""
-    kept = np.unique(np.linspace(0, len(curve.thresholds) - 1, 500).round().astype(int))
-    line = {"type": "scatter", "mode": "lines", "hoverinfo": "x+y"}
-    traces: list[dict[str, Any]] = [
-        {**line, "x": [0, 1], "y": [0, 1], "line": {"color": GREY, "dash": "dot", "width": 1}},
-        {**line, "x": curve[0][kept], "y": curve[1][kept], "line": {"color": BLUE}},
-    ]
-    if point:
-        marker = {"color": SERIES[1], "size": 11, "symbol": "diamond"}
-        traces.append({**line, "mode": "markers", "x": point[:1], "y": point[1:], "marker": marker})
-    share = {"range": [-0.03, 1.03], "tickformat": ".0%", "zeroline": False}
-    layout = {
-        "xaxis": {"title": "False alarms (1 − specificity)", **share},
-        "yaxis": {"title": "Found (sensitivity)", **share},
-    }
-    show_figure(traces, layout, key=key, alt="ROC curve", height=height)

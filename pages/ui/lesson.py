@@ -29,7 +29,9 @@ def show_lesson(controls: Controls) -> None:
     lesson, number = LESSONS[name], names.index(name) + 1
     progress = st.session_state.setdefault(f"lesson:{name}", {})
     text, buttons = st.container(border=True).columns([5, 3], vertical_alignment="center")
-    buttons = buttons.container(horizontal=True, horizontal_alignment="right", gap="xsmall")
+    buttons = buttons.container(
+        horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+    )
     badge = f":blue-badge[Lesson {number} of {len(names)}]"
     if "guess" not in progress:
         text.markdown(f"{badge} **Predict.** {lesson.question}")
