@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from commands.output import print_json, printable, with_progress
+from commands.output import check_destination, print_json, printable, with_progress
 
 if TYPE_CHECKING:
     from core.tables import Dataset, Recipe, Run
@@ -67,7 +67,7 @@ def train_table(arguments: argparse.Namespace) -> None:
     from core.tables.comparison import cross_validation
     from core.tables.export import export
 
-    _check_destination(arguments.out, arguments.file)
+    check_destination(arguments.out, arguments.file)
     table = read_table(arguments.file)
     dataset = prepare(table, arguments.target, arguments.positive, arguments.keep, arguments.drop)
     recipe = _recipe(arguments, dataset)
@@ -160,7 +160,7 @@ def predict_table(arguments: argparse.Namespace) -> None:
     from core.model import load_model
     from core.tables import predict, read_table
 
-    _check_destination(arguments.out, arguments.file, arguments.model)
+    check_destination(arguments.out, arguments.file, arguments.model)
     result = predict(load_model(arguments.model, "table"), read_table(arguments.file))
     if arguments.out:
         Path(arguments.out).write_bytes(result.csv().encode("utf-8-sig"))
@@ -195,23 +195,10 @@ def export_table(arguments: argparse.Namespace) -> None:
     out = Path(arguments.out)
     if out.suffix.lower() not in (".py", ".onnx"):
         raise InputError("The exported file's name must end in .py or .onnx.")
-    _check_destination(arguments.out, arguments.model)
+    check_destination(arguments.out, arguments.model)
     out.write_bytes(export(load_model(arguments.model, "table"), out.suffix))
     if arguments.json:
         print_json({"file": arguments.out})
-
-
-def _check_destination(out: str | None, *sources: str) -> None:
-    """Before the work, so that a slip costs neither the result nor an input file."""
-    from core.errors import InputError
-
-    if not out:
-        return
-    path = Path(out)
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"Cannot write {out}: give a file's name in a folder that exists.")
-    if path.exists() and any(Path(s).exists() and path.samefile(s) for s in sources):
-        raise InputError(f"Writing {out} would overwrite an input. Choose another name.")
 
 
 def _tell(messages: list[str]) -> None:

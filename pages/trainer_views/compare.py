@@ -60,7 +60,11 @@ def show(trial: Trial) -> None:
 
 def _show_history(setup: Setup) -> None:
     history = reversed(st.session_state["trainer:history"].values())
-    entries = {f"Run {n}": entry for n, entry in history if entry[0].target == setup.choices.target}
+    entries = {
+        f"Run {number}": (choices, summary)
+        for number, (choices, summary) in history
+        if (choices.upload, choices.target) == (setup.choices.upload, setup.choices.target)
+    }
     if len(entries) < 2:
         st.caption("Move a slider: each run that ends is added here, to compare or restore.")
     if entries:

@@ -61,7 +61,9 @@ def _show_downloads(model: Model, name: str) -> None:
     sizes = model.network.sizes
     shape = "-".join(map(str, sizes)) if len(sizes) < 12 else f"{len(sizes) - 1}-layer"
     origin = f"loaded from {plain(name)}" if name else "that you trained"
-    st.markdown(f"The {shape} network {origin}, with its preprocessing.")
+    threshold = Preprocessing.of(model).threshold
+    deciding = f" and a decision threshold of {threshold:g}" if threshold != 0.5 else ""
+    st.markdown(f"The {shape} network {origin}, with its preprocessing{deciding}.")
     with st.container(horizontal=True):
         for suffix, (label, about) in FORMS.items():
             st.download_button(

@@ -43,8 +43,8 @@ OPTIMISERS = {
     "lbfgs": "L-BFGS",
     "tnc": "TNC",
 }
-STARTS = {"auto": "To suit the activation", "lecun": "LeCun", "he": "He", "uniform": "Uniform"}
-SPLITS = {"random": "Random, with validation rows", "classic": "First 80% train, the rest test"}
+STARTS = {"auto": "Auto", "lecun": "LeCun", "he": "He", "uniform": "Uniform"}
+SPLITS = {"random": "Random", "classic": "Classic"}
 _RENAMED = {"learning_rate": "rate", "batch_size": "batch"}
 
 
@@ -144,7 +144,7 @@ def _layer_controls(controls: Controls, default: tuple[int, ...], grid: Any) -> 
     with grid if len(layers) <= 3 else st.grid(2, min_column_width=90):
         for index, units in enumerate(layers):
             st.select_slider(
-                f"Units in layer {index + 1}",
+                f"Layer {index + 1} units",
                 sorted({*UNITS, units}),
                 **following(f"trainer:units:{index}", units, partial(set_units, index)),
             )
@@ -192,7 +192,12 @@ def _other_controls(controls: Controls, base: dict[str, Any]) -> Recipe:
         disabled=solver,
     )
     start = choice("start", "Starting thetas", STARTS, "How the random first thetas are drawn.")
-    split = choice("split", "Split", SPLITS, "Which rows train, and which are held out.")
+    split = choice(
+        "split",
+        "Split",
+        SPLITS,
+        "Random: 64% training, 16% validation, 20% test. Classic: the first 80% train.",
+    )
     patience = steps(
         "patience",
         "Early stopping",
@@ -212,7 +217,7 @@ def _other_controls(controls: Controls, base: dict[str, Any]) -> Recipe:
     )
     balance = controls.toggle(
         "balance",
-        "Balance the classes",
+        "Balance classes",
         base["balance"],
         help="Rare classes count as much as common ones.",
     )

@@ -39,8 +39,11 @@ class Choices(NamedTuple):
 
 
 def current_source(controls: Controls) -> Source:
-    source: Source = st.session_state.get("trainer:source") or Source(wisconsin(), controls)
-    return source
+    """A lesson is about the bundled data, so it sets an upload aside while it lasts."""
+    uploaded: Source | None = st.session_state.get("trainer:source")
+    if uploaded is None or "lesson" in controls.link.values:
+        return Source(wisconsin(), controls)
+    return uploaded
 
 
 def use_table(table: Table | None) -> None:
@@ -50,6 +53,7 @@ def use_table(table: Table | None) -> None:
     for key in ("run", "sweep", "folds", "importance"):
         forget_job(f"trainer:{key}")
     if table:
+        Controls("trainer").assign({"lesson": None, "threshold": None})
         private = Controls("trainer-upload")
         private.link = _PrivateLink()
         st.session_state["trainer:source"] = Source(table, private, time.monotonic_ns())
