@@ -70,7 +70,7 @@ LESSONS = {
         "Overfitting",
         "See a network get worse by studying harder.",
         "trainer",
-        {"preset": "overfitting", "epochs": "20"},
+        {"preset": "overfitting", "epochs": "20", "seed": "3"},
         question="Validation rows are never trained on. What will their cost do if we train for "
         "500 epochs instead of 20?",
         options=("Keep falling", "Level off", "Rise"),

@@ -1,0 +1,121 @@
+"""A scripted visitor that speaks Streamlit's own protocol, as a browser tab does."""
+
+import json
+import struct
+import time
+from pathlib import Path
+from typing import Any
+
+import requests
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.sync.client import connect
+
+TIMEOUT_SECONDS = 60
+
+
+class Visitor:
+    def __init__(self, address: str, page: str, query: str = "") -> None:
+        self.address, self.page, self.query = address, page, query
+        stream = f"{address.replace('http', 'ws')}/_stcore/stream"
+        self.socket = connect(stream, max_size=None, open_timeout=TIMEOUT_SECONDS, proxy=None)
+        self.session = ""
+        self.errors: list[str] = []
+        self.elements: list[tuple[str, Any, str]] = []  # Kind, element and fragment.
+        self.polled = ""  # The fragment that asked to be rerun on a timer.
+        self._states: dict[str, WidgetState] = {}
+        self._cache: dict[str, ForwardMsg] = {}
+
+    def run(self, change: WidgetState | None = None, fragment: str = "") -> float:
+        """Rerun the page or a fragment. Return the seconds until it has finished."""
+        if change:
+            self._states[change.id] = change
+        message = BackMsg()
+        state = message.rerun_script
+        state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
+        state.widget_states.widgets.extend(self._states.values())
+        state.cached_message_hashes.extend(self._cache)
+        if change and change.trigger_value:
+            del self._states[change.id]
+        started = time.perf_counter()
+        self.socket.send(message.SerializeToString())
+        while (reply := self._receive("script_finished")).script_finished == (
+            ForwardMsg.FINISHED_EARLY_FOR_RERUN
+        ):
+            pass
+        if reply.script_finished == ForwardMsg.FINISHED_WITH_COMPILE_ERROR:
+            self.errors.append("The page did not compile.")
+        return time.perf_counter() - started
+
+    def find(self, kind: str, key: str = "", label: str = "") -> tuple[Any, str] | None:
+        """The latest such widget, and its fragment."""
+        for found, element, fragment in reversed(self.elements):
+            if (
+                found == kind
+                and element.id.endswith(key)
+                and label in getattr(element, "label", "")
+            ):
+                return element, fragment
+        return None
+
+    def set(self, kind: str, key: str = "", label: str = "", **value: Any) -> float:
+        element, fragment = self.find(kind, key, label)
+        return self.run(WidgetState(id=element.id, **value), fragment)
+
+    def frame(self, key: str) -> dict[str, Any]:
+        data = self.find("bidi_component", f"frame:{key}")[0].bytes
+        return json.loads(data[4 : 4 + struct.unpack_from("<I", data)[0]])
+
+    def ask_for_frame(self, key: str, command: str = "") -> float:
+        commands = [{"id": self.frame(key)["done"] + 1, "name": command}] if command else []
+        request = json.dumps({"request": {"time": time.time(), "commands": commands}})
+        return self.set("bidi_component", f"frame:{key}", json_value=request)
+
+    def upload(self, path: Path) -> None:
+        message = BackMsg()
+        message.file_urls_request.session_id = self.session
+        message.file_urls_request.file_names.append(path.name)
+        self.socket.send(message.SerializeToString())
+        (urls,) = self._receive("file_urls_response").file_urls_response.file_urls
+        with requests.Session() as web:
+            token = web.get(f"{self.address}/_stcore/health").cookies["_streamlit_xsrf"]
+            files = {path.name: (path.name, path.read_bytes())}
+            headers = {"X-Xsrftoken": token}
+            web.put(self.address + urls.upload_url, files=files, headers=headers).raise_for_status()
+        info = {"name": path.name, "file_id": urls.file_id, "file_urls": urls}
+        self.set("file_uploader", file_uploader_state_value={"uploaded_file_info": [info]})
+
+    def _receive(self, wanted: str) -> ForwardMsg:
+        while True:
+            message = ForwardMsg.FromString(self.socket.recv(TIMEOUT_SECONDS))
+            if message.metadata.cacheable and not message.ref_hash:
+                self._cache = dict([*self._cache.items()][-20:]) | {message.hash: message}
+            message = self._cache.get(message.ref_hash, message)
+            kind = message.WhichOneof("type")
+            if kind == wanted:
+                return message
+            if kind == "new_session":
+                self._begin_run(message.new_session)
+            elif kind == "page_info_changed":
+                self.query = message.page_info_changed.query_string
+            elif kind == "auto_rerun":
+                self.polled = message.auto_rerun.fragment_id
+            elif kind == "delta" and message.delta.HasField("new_element"):
+                self._note(message.delta)
+
+    def _begin_run(self, session: Any) -> None:
+        self.session = session.initialize.session_id
+        fragments = session.fragment_ids_this_run
+        self.elements = [
+            entry for entry in self.elements if fragments and entry[2] not in fragments
+        ]
+        if not fragments:
+            self.polled = ""
+
+    def _note(self, delta: Any) -> None:
+        kind = delta.new_element.WhichOneof("type")
+        element = getattr(delta.new_element, kind)
+        if kind == "exception" or (kind == "alert" and element.format == element.ERROR):
+            self.errors.append(str(element))
+        self.elements.append((kind, element, delta.fragment_id))

@@ -1,0 +1,106 @@
+"""Each lesson's claim really happens, from the state that its link opens."""
+
+import numpy as np
+import pytest
+from harness import settle
+
+from core.gates.walkthrough import Walkthrough
+from core.lessons import LESSONS
+from core.scans.models import CLASSES, shipped_model
+from core.scans.scores import held_out_of, score
+
+
+@pytest.fixture
+def open_lesson(open_app):
+    def opened(name, **changes):
+        lesson = LESSONS[name]
+        page = open_app(lesson.page, lesson=name, **lesson.settings | changes)
+        assert not page.toast  # Every value in the link was usable.
+        return page
+
+    return opened
+
+
+def gate_player(page):
+    return page.session_state["gates_run"].player
+
+
+def answers(network):
+    return (network.predict(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]))[:, 0] > 0.5).tolist()
+
+
+def finished_training(page):
+    for _ in range(600):
+        trial = page.session_state["trainer:player"]
+        if trial and trial.has_ended:
+            return trial.run.training
+        page.run()
+    raise AssertionError("The run did not end.")
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_answer_waits_until_the_student_has_predicted_and_tried(open_lesson, name):
+    lesson, page = LESSONS[name], open_lesson(name)
+    assert lesson.answer in lesson.options
+    for shown, label in [(lesson.question, lesson.options[0]), (lesson.task, "Read why")]:
+        text = " ".join(element.value for element in page.markdown)
+        assert shown in text and lesson.why not in text
+        next(button for button in page.button if button.label == label).click().run()
+    assert any(lesson.why in element.value for element in page.markdown)
+
+
+def test_raising_the_bias_turns_and_into_or(open_lesson):
+    page = open_lesson("neuron")
+    assert answers(gate_player(page).network) == [0, 0, 0, 1]
+    page.slider("gates:t0").set_value(-1.0).run()
+    assert answers(gate_player(page).network) == [0, 1, 1, 1]
+
+
+def test_xor_is_learnt_only_with_the_hidden_layer(open_lesson):
+    page = open_lesson("xor")
+    assert answers(gate_player(page).training.run().network) != [0, 1, 1, 0]
+    page.segmented_control("gates:network").set_value("hidden").run()
+    assert answers(gate_player(page).network) != [0, 1, 1, 0]
+    assert answers(gate_player(page).training.run().network) == [0, 1, 1, 0]
+
+
+def test_only_the_weights_from_a_zero_input_stay_put(open_lesson):
+    run = open_lesson("backpropagation").session_state["gates_run"]
+    row = int(LESSONS["backpropagation"].settings["row"], 2)
+    walk = Walkthrough(run.gate, run.player.network, row, rate=2)
+    assert np.flatnonzero(walk.updated.thetas == walk.network.thetas).tolist() == [2, 5]
+
+
+def test_a_large_rate_blows_up_and_a_tiny_one_hardly_moves(open_lesson):
+    assert finished_training(open_lesson("rate")).history[-1].cost < 0.1
+    assert finished_training(open_lesson("rate", rate=10)).outcome == "diverged"
+    tiny = finished_training(open_lesson("rate", rate=0.0001)).history
+    assert tiny[-1].cost > 0.8 * tiny[0].cost
+
+
+def test_longer_training_overfits_and_a_penalty_stops_it(open_lesson):
+    short, long, penalised = (
+        finished_training(open_lesson("overfitting", **changes)).history[-1]
+        for changes in ({}, {"epochs": 500}, {"epochs": 500, "l2": 10})
+    )
+    assert long.cost < 0.001
+    assert long.validation_cost > 2 * short.validation_cost
+    assert penalised.validation_cost < short.validation_cost
+
+
+def test_the_classic_network_falls_to_about_half_on_new_people():
+    held_out = held_out_of(shipped_model("classic"))
+    assert score(held_out["slice"], CLASSES).slice_accuracy >= 0.98
+    assert score(held_out["person"], CLASSES).slice_accuracy == pytest.approx(0.5, abs=0.07)
+
+
+def test_a_student_goes_from_home_through_a_lesson_to_the_next(server, browser_page):
+    browser_page.goto(server)
+    browser_page.get_by_role("link", name="Start lesson 1").click()
+    browser_page.get_by_role("button", name="Still AND").click()
+    browser_page.get_by_role("button", name="Read why").click()
+    browser_page.get_by_role("link", name="Why hidden layers").click()
+    browser_page.get_by_text("Truth table for XOR").wait_for()
+    settle(browser_page)
+    assert "lesson=xor" in browser_page.url
+    assert browser_page.get_by_text("Lesson 2 of 6").is_visible()

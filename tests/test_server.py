@@ -1,0 +1,109 @@
+"""The real server: where it listens, whom it lets in, and the proxy recipe."""
+
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+import psutil
+import pytest
+from harness import ROOT, THETALAB, dashboard, free_port, serving, settle
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from core.classroom import network_addresses
+
+STREAMLIT_RUN = [THETALAB[0], "-m", "streamlit", "run", str(ROOT / "app.py")]
+
+
+def listening(process):
+    sockets = psutil.Process(process.pid).net_connections()
+    return {entry.laddr.ip for entry in sockets if entry.status == "LISTEN"}
+
+
+def opens(address, host, origin):
+    """Whether the server at a loopback address accepts a session with these headers."""
+    with socket.create_connection(("127.0.0.1", urlsplit(address).port)) as link:
+        try:
+            with connect(f"ws://{host}/_stcore/stream", sock=link, origin=origin):
+                return True
+        except InvalidStatus:
+            return False
+
+
+@pytest.mark.parametrize(
+    ("command", "address"),
+    [
+        ([*THETALAB, "--no-browser", "--port"], "127.0.0.1"),
+        ([*STREAMLIT_RUN, "--server.headless=true", "--server.port"], "127.0.0.1"),
+        ([*THETALAB, "--no-browser", "--classroom", "--port"], "0.0.0.0"),
+    ],
+    ids=["thetalab", "streamlit run", "classroom"],
+)
+def test_only_the_classroom_listens_beyond_loopback(command, address, tmp_path):
+    port = free_port()
+    with serving([*command, str(port)], port, cwd=tmp_path) as process:
+        assert listening(process) == {address}
+
+
+def test_the_classroom_prints_where_to_join():
+    if not network_addresses():
+        pytest.skip("this machine is on no network")
+    port = free_port()
+    command = [*THETALAB, "--no-browser", "--classroom", "--port", str(port)]
+    with serving(command, port, stdout=subprocess.PIPE, text=True) as process:
+        process.stdout.readline()
+        join = f"{network_addresses()[0]}:{port}"
+        assert process.stdout.readline() == f"Students join at http://{join}\n"
+        assert opens(f"http://127.0.0.1:{port}", join, f"http://{join}")
+
+
+def test_other_sites_cannot_open_a_session(server):
+    host = urlsplit(server).netloc
+    assert opens(server, host, server)
+    assert not opens(server, host, "http://localhost:1")
+    assert not opens(server, "rebound.example", "http://rebound.example")
+
+
+def test_a_port_in_use_gets_one_line(run_cli, server):
+    result = run_cli("--port", urlsplit(server).port)
+    assert result.returncode == 1
+    assert result.stderr.count("\n") == 1 and "Choose another with --port" in result.stderr
+
+
+def test_the_proxy_recipe_keeps_each_visitor_on_one_copy(browser, tmp_path):
+    nginx = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+    if not nginx:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
+    port, site = free_port(), (ROOT / "docs" / "nginx.conf").read_text()
+    front = f"http://127.0.0.1:{port}"
+    with ExitStack() as running:
+        for documented in ("127.0.0.1:8501", "127.0.0.1:8502"):
+            copy = running.enter_context(dashboard("--proxy", "127.0.0.1"))
+            site = site.replace(documented, urlsplit(copy).netloc)
+        site = site.replace("listen 8080", f"listen 127.0.0.1:{port}")
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        scratch = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        log = "log_format route '$thetalab_visitor $upstream_addr'; access_log routes route;"
+        (tmp_path / "nginx.conf").write_text(
+            f"daemon off; pid pid; events {{}} http {{ {scratch} {log} {site} }}"
+        )
+        command = [nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
+        running.enter_context(serving(command, port))
+
+        page = running.enter_context(browser.new_context()).new_page()
+        page.goto(f"{front}/trainer?view=data")
+        settle(page)
+        rows = "".join(f"{row % 7},{row % 3},{'ab'[row % 2]}\n" for row in range(60))
+        file = {"name": "t.csv", "mimeType": "text/csv", "buffer": f"u,v,kind\n{rows}".encode()}
+        page.locator("input[type=file]").first.set_input_files(file)
+        page.get_by_text("60 rows").first.wait_for()
+        for _ in range(30):
+            urlopen(f"{front}/_stcore/health").close()
+
+    routes = {tuple(line.split()) for line in (tmp_path / "routes").read_text().splitlines()}
+    assert len({visitor for visitor, _ in routes}) == len(routes) == 31
+    assert len({copy for _, copy in routes}) == 2
