@@ -32,11 +32,6 @@ class Fingerprints(NamedTuple):
     mean: Array  # the detail that the slices have in common
     codes: Array  # n x CODE_LENGTH, int8
 
-    def likeness(self, aligned: Pixels) -> Array:
-        """The correlation of a few scans with each of these."""
-        likeness: Array = unit(self.encode(aligned)) @ unit(self.codes).T
-        return likeness
-
     def encode(self, aligned: Pixels) -> Array:
         return blockwise(lambda block: codes(details(thumbnails(block), self.mean)), aligned)
 
@@ -52,9 +47,20 @@ def overlap(model: Model, scans: ScanSet) -> Array | None:
     if "fingerprints" not in model.record:
         return None
     known = Fingerprints(**model.record["fingerprints"])
-    columns = unit(known.codes).T
-    nearest = blockwise(lambda few: (unit(few) @ columns).max(axis=1), known.encode(scans.aligned))
-    return np.digitize(nearest, (SAME_PERSON, SAME_SLICE))
+    own = known.encode(scans.aligned)
+    found = np.digitize(best_match(own, known.codes), (SAME_PERSON, SAME_SLICE))
+    # A slice too far from any training slice may still adjoin another of these that was matched.
+    matched = np.flatnonzero(found)
+    while len(matched) and len(rest := np.flatnonzero(found == Overlap.NEW)):
+        matched = rest[best_match(own[rest], own[matched]) > SAME_PERSON]
+        found[matched] = Overlap.SAME_PERSON
+    return found
+
+
+def best_match(queries: Array, known: Array) -> Array:
+    """Each query code's highest correlation with a known code."""
+    columns = unit(known).T
+    return blockwise(lambda few: (unit(few) @ columns).max(axis=1), queries)
 
 
 def details(pictures: Pixels, mean: Array | float = 0.0) -> Array:

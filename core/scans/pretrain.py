@@ -15,12 +15,12 @@ from .projection import factorise
 from .reading import read_scans
 from .recipes import COMPONENTS
 from .reference import fit_reference, save_reference
-from .scan_set import ScanSet
+from .scan_set import Pixels, ScanSet
 from .scores import Scores, held_out_of, intervals, score
 from .training import Plan, train_scans
 
-SEED = 0  # The recipes were developed on seeds 0 to 9. Keep the reported ones fresh.
-REPEATS = 1
+SEED = 100  # The recipes were developed on seeds 0 to 9. Keep the reported ones fresh.
+REPEATS = 10
 
 
 def calibrated(scans: ScanSet, people: People) -> Generator[Step, None, Model]:
@@ -29,9 +29,17 @@ def calibrated(scans: ScanSet, people: People) -> Generator[Step, None, Model]:
     model = yield from train_scans(scans, people, plan)
     leaky = yield from train_scans(scans, people, replace(plan, split="slice", repeats=1))
     model.record["held_out"] |= leaky.record["held_out"]
-    averages = [scans.aligned[scans.labels == label].mean(axis=0) for label in range(len(CLASSES))]
-    model.record["averages"] = np.round(averages).astype(np.uint8)
+    by_class = (scans.aligned[scans.labels == label] for label in range(len(CLASSES)))
+    model.record["averages"] = np.stack([average(slices) for slices in by_class])
     return model
+
+
+def average(slices: Pixels) -> Pixels:
+    """The mean picture, with a typical slice's contrast: a plain mean blurs all fluid to grey."""
+    rows = slices.reshape(len(slices), -1)
+    picture = np.empty(rows.shape[1], np.uint8)
+    picture[np.argsort(rows.mean(axis=0))] = np.sort(rows, axis=1).mean(axis=0).round()
+    return picture.reshape(slices.shape[1:])
 
 
 def classic(scans: ScanSet, people: People) -> Generator[Step, None, Model]:

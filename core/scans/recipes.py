@@ -21,11 +21,11 @@ from .scan_set import Pixels
 
 TUTORIAL_ITERATIONS = 1000
 COMPONENTS = 128
-PENALTIES = (0.02, 0.04, 0.08, 0.16, 1.0)  # The last leaves little but the class frequencies.
+PENALTIES = (0.0125, 0.05, 0.2, 0.8)  # The last leaves little but the class frequencies.
 _LOSS_TO_SPARE = 0.015
 _MEMBERS = 5
-_WHOLE_BRAIN = 1.0
-_SHARPNESS_DOUBT = 30.0
+_WHOLE_BRAIN = 1.5
+_SHARPNESS_DOUBT = 15.0
 
 
 class Task(NamedTuple):
@@ -74,18 +74,19 @@ def classic_start(inputs: int, hidden: int, outputs: int, seed: int) -> Network:
     """Hidden units that start off for nearly every scan, given whitened inputs.
 
     A unit that fires rarely fires for scans that look alike, which is all that it takes to
-    recognise a person. From an ordinary start, ten times the epochs are needed.
+    recognise a person. Two epochs then do better than five from an ordinary start.
     """
     network = Network.random((inputs, hidden, outputs), "sigmoid", seed=seed, dtype=np.float32)
     network.layers[0][:] *= 3
     network.layers[0][:, 0] = -9
+    network.layers[1][:] *= 4  # So few units fire that each needs a larger say.
     return network
 
 
 def classic_settings(count: int, seed: int, epochs: int | None = None) -> Settings:
     batch = 128
     enough = min(40, max(2, math.ceil(80 * batch / count)))  # about 80 updates
-    return Settings("adam", 0.02, epochs or enough, batch, seed=seed, report_every=1)
+    return Settings("adam", 0.025, epochs or enough, batch, seed=seed, report_every=1)
 
 
 def fit_classic(task: Task) -> Fitting:
@@ -163,7 +164,8 @@ def _tissue_projection(task: Task) -> Projection:
     """Rescale the inputs, so that an L2 penalty favours what is likely to hold for new people."""
     mean, deviation = task.x.mean(axis=0), task.x.std(axis=0).reshape(len(TISSUE_LEVELS), -1)
     # Regions at the edge barely vary, and should not be blown up to the size of the others.
-    scale = np.diag(1 / (deviation + deviation.mean(axis=1, keepdims=True) / 2 + 1e-6).ravel())
+    usual = deviation + deviation.mean(axis=1, keepdims=True) / 2 + 1e-6
+    scale = np.diag(1 / usual.ravel())
     # Atrophy is widespread: make it cheap to weigh all of a tissue's regions alike.
     regions = deviation.shape[1]
     whole = np.kron(np.eye(len(deviation)), np.full((regions, regions), 1 / regions))
