@@ -38,15 +38,14 @@ def parse_columns(
         each = pool.map if len(row_numbers) > _THREADED_ROWS else map
         looks = list(each(_first_look, grid))
     marks = {look.mark for look in looks if isinstance(look, _Spellings)}
-    if separator == ";" or (separator and "," in marks):
+    if separator == ";" or "," in marks:
         # Here 3.750 may be thousands, so a column with points needs a closer look.
         for place, cells in enumerate(grid):
             if isinstance(looks[place], np.ndarray) and flags(pc.match_substring(cells, ".")).any():
                 looks[place] = _Spellings(cells)
     marks = {_decimal_mark_of(look) for look in looks} - {""}
-    mark = marks.pop() if len(marks) == 1 else ""
     return [
-        look.column(name, row_numbers, mark, separator)
+        look.column(name, row_numbers, marks, separator)
         if isinstance(look, _Spellings)
         else _number_column(name, look, cells, row_numbers)
         for name, look, cells in zip(names, looks, grid, strict=True)
@@ -111,9 +110,9 @@ class _Spellings:
         self.mark = "" if point == comma or not mostly_numbers else "." if point > comma else ","
 
     def column(
-        self, name: str, row_numbers: Array, table_mark: str, separator: str | None
+        self, name: str, row_numbers: Array, table_marks: set[str], separator: str | None
     ) -> Column:
-        mark, doubt = self._decimal_mark(table_mark, separator)
+        mark, doubt = self._decimal_mark(table_marks, separator)
         fits = self.fits[mark]
         stray = ~(fits | self.gap | self.infinite)
         if stray.any():
@@ -132,14 +131,19 @@ class _Spellings:
         note = ", ".join(notes)
         return _number_column(name, numbers[self.codes], cells, row_numbers, note, problem)
 
-    def _decimal_mark(self, table_mark: str, separator: str | None) -> tuple[str, Array | None]:
+    def _decimal_mark(
+        self, table_marks: set[str], separator: str | None
+    ) -> tuple[str, Array | None]:
         """The mark to read with, and the cells that make that choice a mere guess."""
-        if self.mark or (table_mark and separator):
-            return self.mark or table_mark, None
+        if self.mark or len(table_marks) == 1:
+            return self.mark or min(table_marks), None
         mark = "," if separator == ";" else "."
-        unusual = {";": ".", ",": ""}.get(separator or "", ",")
-        doubt = flags(pc.match_substring(self.texts, unusual)) & self.fits[mark]
-        return mark, doubt if unusual and doubt.any() else None
+        # With nothing to go by, trust only what the separator makes usual.
+        doubted = "[.,]" if table_marks else {";": "[.]", ",": None}.get(separator or "", ",")
+        if doubted is None:
+            return mark, None
+        doubt = flags(pc.match_substring_regex(self.texts, doubted)) & self.fits[mark]
+        return mark, doubt if doubt.any() else None
 
     def _first(self, which: Array, row_numbers: Array) -> str:
         row = int(which[self.codes].argmax())

@@ -40,10 +40,7 @@ def read_workbook(data: bytes) -> Grid:
 
     def rows() -> Iterator[Row]:
         for row in sheet.iter_rows() if sheet.height else ():
-            yield [
-                str(cell).removesuffix(".0") if cell.__class__ is float else str(cell)
-                for cell in row
-            ]
+            yield [_number(cell) if cell.__class__ is float else str(cell) for cell in row]
 
     head = [row for _, row in zip(range(HEAD_ROWS), rows(), strict=False)]
     if not any(map(filled, head)):
@@ -52,6 +49,12 @@ def read_workbook(data: bytes) -> Grid:
     if len(names) > 1:
         layout.notes.append(f"Of {len(names)} sheets, the largest was read: {quoted(sheet.name)}.")
     return grid_from_rows(rows(), layout, None)
+
+
+def _number(value: object) -> str:
+    """Never with exactly three decimals, which in a cell of text could be thousands."""
+    text = str(value)
+    return text + "0" if text[-4:-3] == "." else text.removesuffix(".0")
 
 
 def _check_parts(data: bytes) -> None:

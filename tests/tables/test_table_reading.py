@@ -61,6 +61,7 @@ SAVED = {
     "row names from R": as_csv([HEADER[1:], *([i, *r[1:]] for i, r in enumerate(ROWS, 1))]),
     "index from pandas": as_csv([["", *HEADER[1:]], *([i, *r[1:]] for i, r in enumerate(ROWS))]),
     "xlsx": as_xlsx(TABLE),
+    "xlsx with numbers as text": as_xlsx([HEADER, *thousands(COMMAS, ".")]),
     "xlsx with a title and notes": as_xlsx([["About this file"]], [*TITLE, *TABLE]),
     "xlsx away from the corner": as_xlsx([[], [], *(["", *row] for row in TABLE)]),
 }
@@ -176,6 +177,11 @@ def test_headers_that_are_hard_to_tell(rows, names):
 def test_no_row_is_lost_to_gaps_or_line_breaks():
     assert len(read_table(as_csv([["", "", "", 1], *[[1.5, 2, 3, 0]] * 9]))) == 10
     assert len(read_table(as_csv([["size", "note"], *[[1.5, 'two\n"lines", or so']] * 9]))) == 9
+
+
+def test_a_workbooks_true_numbers_are_never_thousands():
+    table = read_table(as_xlsx([["typed", "number"], ["1,5", 3.755], ["2,25", 1.125]]))
+    assert [column.numbers().tolist() for column in table.columns] == [[1.5, 2.25], [3.755, 1.125]]
 
 
 def test_an_identifier_keeps_its_spelling():

@@ -1,5 +1,7 @@
+import gc
 import json
 import re
+import weakref
 
 import pytest
 from harness import settle
@@ -182,3 +184,16 @@ def test_hostile_names_stay_text(server, browser_page):
         assert page.get_by_test_id("stMain").locator("img, a[href*=invalid]").count() == 0
     for name in HOSTILE[:2]:
         expect(page.get_by_text(name).first).to_be_visible()
+
+
+def test_a_table_that_is_put_away_is_let_go(open_app):
+    app = open_app("trainer", view="data")
+    app.file_uploader[0].set_value(("birds.csv", CLEAN, "text/csv")).run()
+    for view in ("train", "compare", "cases", "export", "data"):
+        settled(app.segmented_control(key="trainer:view").set_value(view).run())
+    assert run_of(app).dataset.target == "class"
+    table = weakref.ref(run_of(app).dataset.table)
+    next(button for button in app.button if button.label.startswith("Back to")).click().run()
+    app.run()
+    gc.collect()
+    assert table() is None
