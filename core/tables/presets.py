@@ -24,5 +24,5 @@ PRESETS = {
     ),
     "unscaled-inputs": Recipe(scale=False),
     "underfitting": Recipe(optimiser="gd", learning_rate=0.0001),
-    "overfitting": Recipe(layers=(32, 32), epochs=500, l2=0, seed=2),
+    "overfitting": Recipe(layers=(32, 32), epochs=500, l2=0, seed=9),
 }

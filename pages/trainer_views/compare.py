@@ -10,6 +10,7 @@ from core.tables.comparison import CrossValidation, Summary
 from core.tables.diagnosis import figure
 from core.tables.recipe import effort
 from pages.ui.charts import line_chart, show_figure
+from pages.ui.controls import Controls
 from pages.ui.palette import BLUE
 
 from .live import show_player
@@ -125,7 +126,13 @@ def _show_entries(setup: Setup, entries: dict[str, Entry]) -> None:
                 icon=":material/history:",
                 disabled=(choices, summary.recipe) == setup.identity,
                 on_click=_restore,
-                args=(setup, choices, summary),
+                args=(
+                    setup.controls,
+                    setup.source.controls,
+                    len(setup.source.table),
+                    choices,
+                    summary,
+                ),
             )
     with chart:
         training, validation = st.columns(2)
@@ -154,9 +161,11 @@ def _result(summary: Summary) -> str:
     )
 
 
-def _restore(setup: Setup, choices: Choices, summary: Summary) -> None:
-    restore(setup.controls, summary.recipe, len(setup.source.table))
-    setup.source.controls.assign({"flip": choices.flipped or None, "positive": choices.positive})
+def _restore(
+    page: Controls, table: Controls, rows: int, choices: Choices, summary: Summary
+) -> None:
+    restore(page, summary.recipe, rows)
+    table.assign({"flip": choices.flipped or None, "positive": choices.positive})
 
 
 def _show_cross_validation(setup: Setup) -> None:

@@ -77,7 +77,7 @@ def show_picker(source: Source, choices: Choices, dataset: Dataset | InputError)
 def _left_out_control(source: Source, choices: Choices) -> None:
     names = dict(enumerate(source.table.names, 1))
     del names[choices.target]
-    reasons = guessed_reasons(source)
+    controls, reasons = source.controls, guessed_reasons(source)
     guessed = {number for number in names if reasons[number - 1]}
     left_out = sorted(guessed ^ (set(choices.flipped) & set(names)))
     st.multiselect(
@@ -90,7 +90,7 @@ def _left_out_control(source: Source, choices: Choices) -> None:
         **following(
             "trainer:left out",
             left_out,
-            lambda chosen: source.controls.assign({"flip": sorted(guessed ^ set(chosen)) or None}),
+            lambda chosen: controls.assign({"flip": sorted(guessed ^ set(chosen)) or None}),
         ),
     )
 

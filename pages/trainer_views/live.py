@@ -1,7 +1,6 @@
 """The player's buttons, and what the run's numbers say."""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
@@ -21,7 +20,7 @@ def show_player(trial: Trial, panels: Callable[[], Panel] = row) -> None:
         costs = {"Training cost": cost, "Validation cost": validation_cost}
         return {name: figure(cost) for name, cost in costs.items() if cost is not None}
 
-    play(player, panels, key="trainer", reset=partial(reset, trial.setup), readouts=readouts)
+    play(player, panels, key="trainer", reset=reset, readouts=readouts)
     if player.error:
         show_error(player.error)
 

@@ -1,4 +1,7 @@
-"""What the trainer remembers for a visitor: the table, the choices about it, and results."""
+"""What the trainer remembers for a visitor: the table, the choices about it, and results.
+
+Streamlit keeps every widget's callback until the visitor leaves, so none may hold on to a table.
+"""
 
 import time
 from collections.abc import Callable, Hashable

@@ -99,8 +99,11 @@ def current_trial(setup: Setup) -> Trial | None:
     return trial
 
 
-def reset(setup: Setup) -> None:
+def reset() -> None:
     """Back to the first thetas, in a run of the visitor's own: a shared one must not move."""
+    if not (trial := st.session_state.get("trainer:player")):
+        return
+    setup = trial.setup
     run = Run(setup.dataset, setup.recipe)
     pace = max(1, min(setup.recipe.epochs, 500) // REPLAY_FRAMES)
     st.session_state["trainer:player"] = Trial(setup, run, Player(run.training, pace=pace))

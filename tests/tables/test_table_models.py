@@ -180,3 +180,11 @@ def test_the_documented_examples_run(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path)
     assert 0.9 < float(printed.split()[0]) <= 1
     assert load_model(tmp_path / "cancer.npz").classes == ("benign", "malignant")
+
+
+def test_a_model_file_of_the_first_format_still_opens():
+    model = load_model(ROOT / "tests" / "tables" / "format_1_table.npz")
+    result = predict(model, read_table("length,mass,côte\n11.5,3100,sud\n,3600,\n".encode()))
+    assert model.classes == ("Adélie", "Gentoo", "Very rare")
+    expected = [[0.3242276, 0.4510943, 0.2246781], [0.0381321, 0.7184515, 0.2434165]]
+    np.testing.assert_allclose(result.probabilities, expected, atol=1e-6)
