@@ -1,7 +1,7 @@
 """Panels with two axes: the cost curves, the decision surface, and whatever else a page plots."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from core.nn.arrays import Array
 from ..palette import BLUE, GREEN, ORANGE
 from .panels import Panel
 
-Shape = Literal["square", "circle", "triangle", "ring"]
+Shape = Literal["square", "circle", "triangle", "ring", "none"]
 Layer = dict[str, Any]
+Item = TypeVar("Item")
 
 CLASS_COLOURS = (ORANGE, BLUE, GREEN)
 CLASS_SHAPES: tuple[Shape, ...] = ("square", "circle", "triangle")
@@ -85,6 +86,12 @@ def decision_surface(
     return plot(title, x, y, [*fields, *layers], square=True, **options)
 
 
+def thinned(items: Sequence[Item]) -> list[Item]:
+    """Few enough to draw. The stride only ever doubles, so a growing line does not shimmer."""
+    stride = 1 << (len(items) // MOST_CURVE_POINTS).bit_length()
+    return [*items[::stride], items[-1]]
+
+
 def cost_curves(
     history: Sequence[Progress],
     names: tuple[str, str] = ("Training", "Validation"),
@@ -95,10 +102,8 @@ def cost_curves(
     grow: float = 1,
 ) -> Panel:
     """With `epochs` the axis is fixed. Without, it grows with the run."""
-    # The stride only ever doubles, so the points that are drawn stay put from frame to frame.
-    stride = 1 << (len(history) // MOST_CURVE_POINTS).bit_length()
-    last = history[-1]
-    reports = np.array([*history[::stride], last], float)
+    kept = thinned(history)
+    reports, last = np.array(kept, float), kept[-1]
     curves = [line(reports[:, :2], BLUE, names[0])]
     description = f"{names[0]} cost {last.cost:.3g} at epoch {last.epoch:,}"
     if last.validation_cost is not None:

@@ -115,7 +115,8 @@ class Diagram extends Picture {
       if (column.names) {
         write(pen, theme, column.names[unit], x, y, { size: 1, alpha: 1, bold: true })
         const style = { size: 0.85, alpha: 1, halo: true, bold: lit }
-        write(pen, theme, column.values[unit], x, y + radius + 0.7 * rem, style)
+        column.values[unit].split("\n").forEach((text, line) =>
+          write(pen, theme, text, x, y + radius + (0.7 + line) * rem, style))
       }
       if (column.labels[unit]) {
         const [side, align] = index ? [1, "left"] : [-1, "right"]

@@ -95,7 +95,7 @@ const LAYERS = {
     const places = []
     for (let at = 0; at < points.length; at += 2) places.push(place(points[at], points[at + 1]))
     // One small path at a time is much quicker than one path that covers the whole plot.
-    for (const [x, y] of places) {
+    for (const [x, y] of shape === "none" ? [] : places) {
       pen.beginPath()
       traceShape(pen, shape, x, y, radius)
       if (shape === "ring") {
@@ -107,10 +107,16 @@ const LAYERS = {
       if (share < 1) stroke(pen, colour ?? theme.text, 1.3)
       else stroke(pen, theme.background, radius > 4 ? 1.5 : 0.6)
     }
-    labels.forEach((label, index) => {
+    const captions = [] // Points that all but coincide share one.
+    labels.forEach((text, index) => {
       const [x, y] = places[index]
-      write(pen, theme, label, x, y - radius - 0.7 * theme.rem, { halo: true, alpha: 1 })
+      const near = captions.find(other => Math.hypot(other.x - x, other.y - y) < 1.3 * theme.rem)
+      if (near) near.text += `, ${text}`
+      else captions.push({ text, x, y })
     })
+    for (const { text, x, y } of captions) {
+      write(pen, theme, text, x, y - radius - 0.7 * theme.rem, { halo: true, alpha: 1 })
+    }
   },
 }
 

@@ -1,0 +1,74 @@
+"""One sigmoid unit (3 thetas), or two hidden units and an output unit (9), set against a gate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..nn import Network, Objective, Settings, Training, count_thetas
+from ..nn.arrays import Array
+from .truth import Gate, gate_of
+
+ONE_UNIT = (2, 1)
+HIDDEN_LAYER = (2, 2, 1)
+EPOCHS = {ONE_UNIT: 500, HIDDEN_LAYER: 2000}
+
+Sizes = tuple[int, ...]
+
+
+def preset_thetas(gate: Gate, sizes: Sizes) -> list[float] | None:
+    """Thetas that compute the gate, if there are any. AND and OR get the classic values."""
+    if sizes == ONE_UNIT:
+        return _one_unit(gate.wanted) if gate.one_unit_can else None
+    if gate.one_unit_can:  # The first hidden unit does the work, and the output copies it.
+        units = [gate.wanted, (0, 0, 0, 0), (0, 0, 1, 1)]
+    else:  # XOR is (x₁ OR x₂) AND (x₁ NAND x₂). XNOR is the NAND of the same two.
+        units = [(0, 1, 1, 1), (1, 1, 1, 0), (1, 1, 1, 0) if gate.wanted[0] else (0, 0, 0, 1)]
+    return [3 * theta for wanted in units for theta in _one_unit(wanted)]
+
+
+def _one_unit(wanted: Sequence[int]) -> list[float]:
+    """Each weight takes the sign of its input's effect. The bias puts z = 0 between the classes."""
+    y00, y01, y10, y11 = wanted
+    first, second = 2 * np.sign([y10 + y11 - y00 - y01, y01 + y11 - y00 - y10])
+    sums = [0, second, first, first + second]
+    lowest_one = min((total for total, y in zip(sums, wanted, strict=True) if y), default=2)
+    return [float(1 - lowest_one), float(first), float(second)]
+
+
+def random_thetas(sizes: Sizes, seed: int) -> list[float]:
+    thetas = np.random.default_rng(seed).uniform(-2, 2, count_thetas(sizes))
+    return [round(float(theta), 1) for theta in thetas]
+
+
+def gate_network(thetas: Sequence[float] | Array) -> Network:
+    sizes = ONE_UNIT if len(thetas) == count_thetas(ONE_UNIT) else HIDDEN_LAYER
+    return Network(sizes, ("sigmoid",) * (len(sizes) - 2), "sigmoid", np.array(thetas, float))
+
+
+def learning(gate: Gate, thetas: Sequence[float], rate: float) -> Training:
+    """Plain gradient descent on the four rows, from these thetas."""
+    network = gate_network(thetas)
+    settings = Settings("gd", rate, EPOCHS[network.sizes], report_every=1)
+    return Training(network, gate.examples, settings)
+
+
+class Circuit:
+    """What a network makes of the four rows. `layers` holds each layer's z and a."""
+
+    def __init__(self, gate: Gate, network: Network) -> None:
+        self.gate, self.network = gate, network
+        objective = Objective(network, gate.examples)
+        self.layers = objective.inspect().layers
+        self.cost = objective.cost()
+        self.z, self.h = self.layers[-1].z[0], self.layers[-1].a[0]
+        # Thetas such as -0.3, 0.1, 0.2 add up to 0, and must not pass it by a rounding error.
+        self.answers = (self.z.round(9) > 0).astype(int)
+        self.right = self.answers == gate.wanted
+
+    @property
+    def has_hidden_layer(self) -> bool:
+        return len(self.layers) > 1
+
+    @property
+    def computes(self) -> Gate:
+        return gate_of(self.answers.tolist())

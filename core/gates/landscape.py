@@ -1,0 +1,44 @@
+"""The cost as two thetas vary and the others stay as they are."""
+
+import numpy as np
+
+from ..nn import OUTPUTS, Network
+from ..nn.arrays import Array
+from ..plane import grid
+from .truth import INPUTS, Gate
+
+SIDE = 33
+
+Span = tuple[float, float]
+
+
+def cost_surface(gate: Gate, network: Network, pair: tuple[int, int], spans: list[Span]) -> Array:
+    """SIDE x SIDE costs. The first theta runs along each row, and the second up the rows."""
+    variants = np.tile(network.thetas, (SIDE**2, 1))
+    variants[:, pair] = grid(spans[0], spans[1], SIDE)
+    rows = variants.reshape(SIDE, SIDE, -1)
+    z = np.stack([_side_by_side(network, row).logits(INPUTS) for row in rows])
+    y = np.broadcast_to(np.array(gate.wanted)[:, None], z.shape)
+    losses = OUTPUTS[network.output].loss(z[None], y[None])
+    costs: Array = losses.mean(axis=1)
+    return costs
+
+
+def _side_by_side(network: Network, variants: Array) -> Network:
+    """One wide network made of many copies that share the inputs, so that one pass does all."""
+    count, layers = len(variants), []
+    for places in network.as_layers(np.arange(len(network.thetas))):
+        thetas = variants[:, places]  # copies x units x (1 + inputs)
+        weights = thetas[:, :, 1:]
+        if layers:  # After the first layer, each copy hears only its own units.
+            weights = np.einsum("cui,cd->cudi", weights, np.eye(count))
+        units = count * len(places)
+        layers.append(np.hstack([thetas[:, :, 0].reshape(units, 1), weights.reshape(units, -1)]))
+    return Network.from_layers(layers, network.activations, network.output)
+
+
+def spans_around(path: Array) -> list[Span]:
+    """For each column, round bounds that take in the whole path with room to spare."""
+    lows = np.minimum(-10, 5 * np.floor((path.min(axis=0) - 1) / 5))
+    highs = np.maximum(10, 5 * np.ceil((path.max(axis=0) + 1) / 5))
+    return list(zip(lows.tolist(), highs.tolist(), strict=True))

@@ -1,0 +1,58 @@
+"""Names for a gate's units and thetas, and formulas with the numbers plugged in."""
+
+from typing import NamedTuple
+
+from ..nn import Network
+from ..nn.passes import Layer
+
+SUBSCRIPTS = "₀₁₂"
+
+
+class Unit(NamedTuple):
+    layer: int  # Counted from 0, as in `Network.layers`.
+    place: int
+    name: str  # Of its output.
+    mark: str  # The subscript of its z and its δ.
+    inputs: tuple[str, ...]
+    thetas: range  # Their places in the flat vector.
+
+    @property
+    def theta_names(self) -> list[str]:
+        return [f"θ{self.mark}{source}" for source in SUBSCRIPTS]
+
+
+def units_of(network: Network) -> list[Unit]:
+    """In the order of the forward pass."""
+    if not network.activations:
+        return [Unit(0, 0, "h", "", ("x₁", "x₂"), range(3))]
+    return [
+        Unit(0, 0, "a₁", "₁", ("x₁", "x₂"), range(3)),
+        Unit(0, 1, "a₂", "₂", ("x₁", "x₂"), range(3, 6)),
+        Unit(1, 0, "h", "", ("a₁", "a₂"), range(6, 9)),
+    ]
+
+
+def theta_names(network: Network) -> list[str]:
+    return [name for unit in units_of(network) for name in unit.theta_names]
+
+
+def number(value: float, places: int = 3) -> str:
+    return f"{round(float(value), places) + 0.0:.10g}".replace("-", "−")
+
+
+def factor(value: float, places: int = 3) -> str:
+    """A number that follows an operator."""
+    text = number(value, places)
+    return f"({text})" if text.startswith("−") else text
+
+
+def sum_in_symbols(unit: Unit) -> str:
+    bias, first, second = unit.theta_names
+    return f"{bias} + {first}{unit.inputs[0]} + {second}{unit.inputs[1]}"
+
+
+def sum_in_numbers(unit: Unit, layer: Layer, row: int, places: int = 3) -> str:
+    bias, *weights = layer.theta[unit.place]
+    pairs = zip(weights, layer.received[1:, row], strict=True)
+    products = (f"{factor(weight, places)} × {number(value, places)}" for weight, value in pairs)
+    return " + ".join([number(bias, places), *products])

@@ -1,0 +1,123 @@
+"""One update on one row, told step by step. Every number is read from the real passes."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..nn import Network, Objective, Settings, Training, finite_differences
+from .notation import Unit, factor, number, sum_in_numbers, sum_in_symbols, units_of
+from .truth import Gate
+
+Phase = Literal["forward", "cost", "delta", "gradient", "update", "result"]
+
+
+class Moment(NamedTuple):
+    """One step, with the unit and the thetas that it is about."""
+
+    phase: Phase
+    title: str
+    formulas: list[str]
+    words: str
+    unit: Unit
+    thetas: tuple[int, ...] = ()
+
+
+class Walkthrough:
+    def __init__(self, gate: Gate, network: Network, row: int, rate: float) -> None:
+        example = gate.examples.take(np.array([row]))
+        self.network, self.rate, self.y = network, rate, gate.wanted[row]
+        objective = Objective(network.copy(), example)
+        self.passes = objective.inspect()
+        self.estimates = finite_differences(objective)
+        update = Training(network.copy(), example, Settings("gd", rate, epochs=1)).run()
+        self.updated = update.network
+        self.cost, self.new_cost = update.history[0].cost, update.history[-1].cost
+        units = units_of(network)
+        self.output = units[-1]
+        backwards = [self.output, *units[:-1]]
+        self.moments = [
+            *map(self._forward, units),
+            self._cost(),
+            self._output_delta(),
+            *map(self._hidden_delta, units[:-1]),
+            *(self._gradient(unit, source) for unit in backwards for source in range(3)),
+            *(self._update(unit, source) for unit in backwards for source in range(3)),
+            self._result(),
+        ]
+
+    def value(self, unit: Unit, name: Literal["z", "a", "delta"]) -> float:
+        return float(getattr(self.passes.layers[unit.layer], name)[unit.place, 0])
+
+    def _forward(self, unit: Unit) -> Moment:
+        z, a = self.value(unit, "z"), self.value(unit, "a")
+        numbers = sum_in_numbers(unit, self.passes.layers[unit.layer], 0)
+        formulas = [
+            f"z{unit.mark} = {sum_in_symbols(unit)} = {numbers} = {number(z)}",
+            f"{unit.name} = g(z{unit.mark}) = 1 / (1 + exp({number(-z)})) = {number(a, 4)}",
+        ]
+        words = "The unit weighs its inputs, adds its bias, and squeezes the sum between 0 and 1."
+        title = f"Forward pass: {unit.name}"
+        return Moment("forward", title, formulas, words, unit, tuple(unit.thetas))
+
+    def _cost(self) -> Moment:
+        h = number(self.value(self.output, "a"), 4)
+        formulas = [
+            "J = −y ln h − (1 − y) ln(1 − h)",
+            f"J = {f'−ln {h}' if self.y else f'−ln(1 − {h})'} = {number(self.cost, 4)}",
+        ]
+        words = f"This row wants y = {self.y}. The further h is from that, the higher the cost."
+        return Moment("cost", "Cost", formulas, words, self.output)
+
+    def _output_delta(self) -> Moment:
+        h, delta = self.value(self.output, "a"), self.value(self.output, "delta")
+        formulas = ["δ = ∂J/∂z = h − y", f"δ = {number(h, 4)} − {self.y} = {number(delta, 4)}"]
+        words = "δ says how the cost changes as this unit's z rises. At the output it is the error."
+        return Moment("delta", "Backpropagation: δ at the output", formulas, words, self.output)
+
+    def _hidden_delta(self, unit: Unit) -> Moment:
+        index, name = self.output.thetas[1 + unit.place], self.output.theta_names[1 + unit.place]
+        a, after = number(self.value(unit, "a"), 4), self.value(self.output, "delta")
+        product = f"{number(self.network.thetas[index])} × {factor(after, 4)} × {a} × (1 − {a})"
+        formulas = [
+            f"δ{unit.mark} = {name} × δ × {unit.name} × (1 − {unit.name})",
+            f"δ{unit.mark} = {product} = {number(self.value(unit, 'delta'), 4)}",
+        ]
+        words = (
+            "The output's δ flows back along the weight, times the slope of this unit's sigmoid."
+        )
+        return Moment("delta", f"Backpropagation: δ{unit.mark}", formulas, words, unit, (index,))
+
+    def _gradient(self, unit: Unit, source: int) -> Moment:
+        index, name = unit.thetas[source], unit.theta_names[source]
+        received = self.passes.layers[unit.layer].received[source, 0]
+        product = f"{number(self.value(unit, 'delta'), 4)} × {number(received, 4)}"
+        gradient, estimate = self.passes.gradient[index], self.estimates[index]
+        symbols = f"δ{unit.mark} × {('1', *unit.inputs)[source]}"
+        formulas = [
+            f"∂J/∂{name} = {symbols} = {product} = {number(gradient, 4)}",
+            f"Check: (J({name} + ε) − J({name} − ε)) / 2ε = {number(estimate, 4)}",
+        ]
+        words = (
+            "A gradient is the δ at the edge's end times the value at its start. "
+            "Nudging the theta by a tiny ε measures the same slope the slow way."
+        )
+        return Moment("gradient", f"Gradient of {name}", formulas, words, unit, (index,))
+
+    def _update(self, unit: Unit, source: int) -> Moment:
+        index, name = unit.thetas[source], unit.theta_names[source]
+        old, new = self.network.thetas[index], self.updated.thetas[index]
+        gradient = self.passes.gradient[index]
+        change = f"{number(self.rate)} × {factor(gradient, 4)}"
+        formulas = [
+            f"{name} ← {name} − α × ∂J/∂{name}",
+            f"{name} ← {number(old, 4)} − {change} = {number(new, 4)}",
+        ]
+        words = "The theta steps against its gradient. The learning rate α sets how far."
+        if gradient == 0:
+            words = "This theta has no effect on this row's cost, so it stays where it is."
+        return Moment("update", f"Update {name}", formulas, words, unit, (index,))
+
+    def _result(self) -> Moment:
+        formulas = [f"J before = {number(self.cost, 4)}", f"J after = {number(self.new_cost, 4)}"]
+        words = "That was one update, on one row. Training repeats it, averaged over all the rows."
+        return Moment("result", "The cost after the update", formulas, words, self.output)

@@ -1,0 +1,93 @@
+"""Seeded sets of points. Each maker returns `count` points and what is wanted at each."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..nn.arrays import Array
+
+REACH = 3.0  # Both coordinates lie between -REACH and REACH.
+
+Points = tuple[Array, Array]
+
+
+def _polar(radius: Array, angle: Array) -> Array:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def circle(count: int, random: "np.random.Generator") -> Points:
+    inside = np.arange(count) % 2
+    spread = random.random(count)
+    radius = np.where(inside, 1.25 * np.sqrt(spread), 1.8 + 0.9 * spread)
+    return _polar(radius, random.uniform(0, 2 * np.pi, count)), inside
+
+
+def xor(count: int, random: "np.random.Generator") -> Points:
+    differ = np.arange(count) % 2
+    first = random.choice([-1, 1], count)
+    signs = np.column_stack([first, np.where(differ, -first, first)])
+    return signs * random.uniform(0.15, 2.7, (count, 2)), differ
+
+
+def blobs(count: int, random: "np.random.Generator") -> Points:
+    labels = np.arange(count) % 2
+    return random.normal(np.where(labels, 1.2, -1.2)[:, None], 0.5, (count, 2)), labels
+
+
+def moons(count: int, random: "np.random.Generator") -> Points:
+    labels = np.arange(count) % 2
+    arc = _polar(random.normal(1.7, 0.1, count), random.uniform(0, np.pi, count)) - [0.85, 0.45]
+    return np.where(labels[:, None], arc, -arc), labels
+
+
+def _arms(count: int, random: "np.random.Generator", arms: int, turns: float) -> Points:
+    labels = np.arange(count) % arms
+    along = random.random(count)
+    return _polar(0.25 + 2.5 * along, 2 * np.pi * (turns * along + labels / arms)), labels
+
+
+def spiral(count: int, random: "np.random.Generator") -> Points:
+    return _arms(count, random, arms=2, turns=1.75)
+
+
+def pinwheel(count: int, random: "np.random.Generator") -> Points:
+    points, labels = _arms(count, random, arms=3, turns=0.5)
+    return points + random.normal(0, 0.06, points.shape) * np.hypot(*points.T)[:, None], labels
+
+
+def slope(count: int, random: "np.random.Generator") -> Points:
+    points = random.uniform(-2.8, 2.8, (count, 2))
+    return points, points.mean(axis=1) / 2.8
+
+
+def hills(count: int, random: "np.random.Generator") -> Points:
+    points = random.uniform(-2.8, 2.8, (count, 2))
+    return points, np.cos(1.4 * points[:, 0]) * np.sin(points[:, 1])
+
+
+class Dataset(NamedTuple):
+    title: str
+    make: Callable[[int, "np.random.Generator"], Points]
+    classes: int  # 0 for regression.
+
+
+DATASETS = {
+    "circle": Dataset("Circle", circle, 2),
+    "xor": Dataset("XOR", xor, 2),
+    "blobs": Dataset("Blobs", blobs, 2),
+    "moons": Dataset("Moons", moons, 2),
+    "spiral": Dataset("Spiral", spiral, 2),
+    "three": Dataset("Three classes", pinwheel, 3),
+    "slope": Dataset("Slope (regression)", slope, 0),
+    "hills": Dataset("Hills (regression)", hills, 0),
+}
+
+
+def make_points(name: str, count: int, noise: float, seed: int) -> Points:
+    """Noise moves each point after its target is fixed, with a deviation of 2 x `noise`."""
+    random = np.random.default_rng(seed)
+    points, targets = DATASETS[name].make(count, random)
+    points = points + random.normal(0, 2 * noise, points.shape)
+    # Strays are mirrored back in, so that every point can be seen and none pile up on the edge.
+    return REACH - np.abs((points + REACH) % (4 * REACH) - 2 * REACH), targets

@@ -1,0 +1,78 @@
+"""One setup's points and training, and what its network makes of the whole plane."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..metrics import accuracy
+from ..nn import Examples, Network, Objective, Passes, Training
+from ..nn.arrays import Array
+from ..nn.examples import with_bias
+from ..plane import grid
+from ..splits import split
+from .datasets import DATASETS, REACH, make_points
+from .features import features_of
+from .setup import Setup
+
+SIDE = 49  # Every second or fourth point of this grid still reaches both edges.
+
+
+class Score(NamedTuple):
+    cost: float
+    fit: float  # Accuracy, or R² for regression.
+
+
+class Maps(NamedTuple):
+    """Squares of values from -1 to 1 over the plane."""
+
+    margins: Array  # One for each output unit: above 0 where its class wins.
+    units: list[Array]  # For each layer, inputs included, a coarser one for each unit.
+
+
+class Experiment:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.classes = DATASETS[setup.data].classes
+        self.points, targets = make_points(setup.data, setup.points, setup.noise / 100, setup.seed)
+        examples = Examples(features_of(self.points, setup.features), targets)
+        strata = targets if self.classes else targets > 0
+        self.rows = split(strata, setup.test / 100, setup.seed)
+        self.train, self.test = (examples.take(rows) for rows in self.rows)
+        output = {0: "linear", 2: "sigmoid", 3: "softmax"}[self.classes]
+        network = Network.random(
+            setup.sizes, setup.activations, output, seed=setup.seed, dtype=np.float32
+        )
+        for place, value in setup.thetas:
+            network.thetas[place] = value
+        # The test cost is only reported. Nothing stops early on it, or is chosen by it.
+        self.training = Training(network, self.train, setup.settings(), validation=self.test)
+
+    @np.errstate(all="ignore")
+    def score(self, network: Network, examples: Examples) -> Score:
+        cost = Objective(network, examples).cost()
+        if not self.classes:
+            return Score(cost, 1 - 2 * cost / float(examples.y.var()))
+        h = network.predict(examples.x)
+        predicted = h[:, 0] > 0.5 if self.classes == 2 else h.argmax(axis=1)
+        return Score(cost, accuracy(examples.y, predicted))
+
+    @np.errstate(all="ignore")
+    def maps(self, network: Network) -> Maps:
+        passes = Passes(network, SIDE**2)
+        h = passes.forward(self._plane)
+        if self.classes == 3:
+            margins = h - np.maximum(np.roll(h, 1, axis=0), np.roll(h, 2, axis=0))
+        else:
+            margins = 2 * h - 1 if self.classes else h
+        stride = 2 if sum(network.sizes) <= 32 else 4
+        layers = [self._plane[1:], *(layer.a for layer in passes.hidden), margins]
+        units = [values.reshape(-1, SIDE, SIDE)[:, ::stride, ::stride] for values in layers]
+        # A unit with no bounds, such as a ReLU, is scaled down to fit the colours.
+        units = [unit / np.abs(unit).max((1, 2), keepdims=True, initial=1) for unit in units]
+        return Maps(margins.reshape(-1, SIDE, SIDE), units)
+
+    @cached_property
+    def _plane(self) -> Array:
+        inputs = features_of(grid((-REACH, REACH), (-REACH, REACH), SIDE), self.setup.features)
+        return np.ascontiguousarray(with_bias(inputs, np.dtype(np.float32)).T)

@@ -1,0 +1,28 @@
+"""What a network may be told about a point."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..nn.arrays import Array
+
+
+class Feature(NamedTuple):
+    label: str
+    of: Callable[[Array, Array], Array]
+
+
+FEATURES = {
+    "x1": Feature("x₁", lambda x1, x2: x1),
+    "x2": Feature("x₂", lambda x1, x2: x2),
+    "x1sq": Feature("x₁²", lambda x1, x2: x1**2),
+    "x2sq": Feature("x₂²", lambda x1, x2: x2**2),
+    "x1x2": Feature("x₁x₂", lambda x1, x2: x1 * x2),
+    "sin1": Feature("sin 2x₁", lambda x1, x2: np.sin(2 * x1)),
+    "sin2": Feature("sin 2x₂", lambda x1, x2: np.sin(2 * x2)),
+}
+
+
+def features_of(points: Array, names: Sequence[str]) -> Array:
+    return np.column_stack([FEATURES[name].of(*points.T) for name in names])

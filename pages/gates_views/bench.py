@@ -1,0 +1,133 @@
+"""The gate and the thetas that all four views share, and the run that may be changing them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+import streamlit as st
+
+from core.gates import GATES, INPUTS, Circuit, Gate, preset_thetas, random_thetas
+from core.gates.circuits import HIDDEN_LAYER, ONE_UNIT, gate_network, learning
+from core.gates.notation import units_of
+from pages.ui.controls import Controls
+from pages.ui.live import Player
+from pages.ui.live.board import Actions
+
+NETWORKS = {"unit": "One unit", "hidden": "Hidden layer"}
+ROWS = {f"{x1}{x2}": f"{x1}, {x2}" for x1, x2 in INPUTS}
+RATES = (0.1, 0.3, 1.0, 2.0, 3.0, 10.0)
+THETAS = [f"t{index}" for index in range(9)]
+LARGEST_THETA = 100.0
+
+
+@dataclass
+class Run:
+    player: Player
+    gate: Gate
+    start: list[float]
+    in_link: list[float]  # If the link's thetas differ from these, somebody has set them.
+
+
+class Bench:
+    """Reads the link. What it leaves out comes from the gate's preset, or from the seed."""
+
+    def __init__(self, controls: Controls, view: str) -> None:
+        self.controls, link = controls, controls.unseen
+        self.by_hand = view == "challenge"
+        self.gate = GATES[link.choice("gate", "Gate", {name: name for name in GATES}, "and")]
+        self.layout = self.network_control(link)
+        self.row = list(ROWS).index(link.choice("row", "Row", ROWS, "11"))
+        self.seed = link.number("seed", "Random thetas", 0, 9999, 0)
+        self.rate = self.rate_control(link)
+        self.thetas = [
+            controls.value(name, default, _theta)
+            for name, default in zip(THETAS, self._starting_thetas(), strict=False)
+        ]
+        self.run = self._follow_run(may_play=view in ("explore", "surface"))
+        self.player = self.run.player
+
+    def _starting_thetas(self) -> list[float]:
+        sizes = HIDDEN_LAYER if self.layout == "hidden" else ONE_UNIT
+        if not self.by_hand:
+            preset = None if self.seed else preset_thetas(self.gate, sizes)
+            return preset or random_thetas(sizes, self.seed)
+        tries = (random_thetas(sizes, seed) for seed in count(self.seed))
+        return next(t for t in tries if not Circuit(self.gate, gate_network(t)).right.all())
+
+    def _follow_run(self, may_play: bool) -> Run:
+        run: Run | None = st.session_state.get("gates_run")
+        if run is None or (run.gate, run.in_link) != (self.gate, self.thetas):
+            training = learning(self.gate, self.thetas, self.rate)
+            player = Player(training, pace=training.settings.epochs // 125, keep_trail=True)
+            run = st.session_state["gates_run"] = Run(player, self.gate, self.thetas, self.thetas)
+        run.player.training.learning_rate = self.rate
+        if not may_play:
+            run.player.pause()
+        if len(run.player.history) > 1 and not run.player.playing:
+            self.thetas = run.in_link = self.set_thetas(run.player.network.thetas)
+        return run
+
+    def circuit(self) -> Circuit:
+        return Circuit(self.gate, self.player.network)
+
+    def set_thetas(self, thetas: Iterable[float]) -> list[float]:
+        values = [min(LARGEST_THETA, max(-LARGEST_THETA, round(float(t), 4))) for t in thetas]
+        self.controls.assign({"network": self.layout, **dict(zip(THETAS, values, strict=False))})
+        return values
+
+    def start_afresh(self, **settings: object) -> None:
+        self.controls.assign(dict.fromkeys([*THETAS, "step"]) | settings)
+        st.session_state.pop("gates_run", None)
+
+    def rewind(self) -> None:
+        self.set_thetas(self.run.start)
+        st.session_state.pop("gates_run", None)
+
+    @property
+    def actions(self) -> Actions:
+        """For the truth table's buttons."""
+
+        def flip(row: int) -> None:
+            self.set_thetas(self.player.network.thetas)
+            self.controls.assign({"gate": self.gate.flipped(row).name})
+
+        return {"flip": flip, "row": lambda row: self.controls.assign({"row": list(ROWS)[row]})}
+
+    def network_control(self, controls: Controls) -> str:
+        default = "unit" if self.gate.one_unit_can or self.by_hand else "hidden"
+        options = {"label_visibility": "collapsed", "on_change": self.start_afresh}
+        return controls.choice("network", "Network", NETWORKS, default, "segments", **options)
+
+    @staticmethod
+    def rate_control(controls: Controls) -> float:
+        rates = {rate: f"Learning rate {rate:g}" for rate in RATES}
+        options = {"label_visibility": "collapsed", "width": 175, "filter_mode": None}
+        return controls.choice("rate", "Learning rate", rates, 2.0, "select", **options)
+
+    def sliders(self) -> None:
+        """A slider for every theta, grouped by unit."""
+        if not self.controls.shows("thetas", "Theta sliders"):
+            return
+        units = units_of(self.player.network)
+        for unit, place in zip(units, st.columns(len(units), gap="large"), strict=True):
+            roles = (f"{unit.name} bias", *(f"{source} to {unit.name}" for source in unit.inputs))
+            with place.container(horizontal=True, gap="small" if len(units) > 1 else "large"):
+                for index, name, role in zip(unit.thetas, unit.theta_names, roles, strict=True):
+                    value = self.thetas[index]
+                    reach = 10.0 if abs(value) <= 10 else 20.0 if abs(value) <= 20 else 100.0
+                    self.controls.slider(
+                        THETAS[index],
+                        f"**{name}** {role}",
+                        -reach,
+                        reach,
+                        value,
+                        step=0.1,
+                        format="%.1f",
+                        disabled=self.player.playing,
+                    )
+
+
+def _theta(text: str) -> float:
+    if not abs(float(text)) <= LARGEST_THETA:
+        raise ValueError(text)
+    return float(text)

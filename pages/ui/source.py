@@ -1,0 +1,46 @@
+"""Fold-outs that show the real code behind an idea, read from its source file."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from functools import cache
+from textwrap import dedent
+from typing import Any
+
+import streamlit as st
+
+from core.nn import ACTIVATIONS, OUTPUTS, Network, Passes
+from core.nn.optimisers import UPDATE_RULES
+
+IDEAS = {
+    "activation": "Activation: what a unit does to its sum",
+    "forward": "Forward pass: from the inputs to an answer",
+    "cost": "Cost: how wrong that answer is",
+    "backward": "Backpropagation: each theta's share of the blame",
+    "update": "Update: a small step downhill",
+}
+
+
+def show_code(network: Network, optimiser: str, ideas: Iterable[str] = IDEAS) -> None:
+    """A fold-out for each idea, with the functions that this network and optimiser use."""
+    output = OUTPUTS[network.output]
+    hidden = [function for name in network.activations for function in ACTIVATIONS[name]]
+    functions: dict[str, list[Callable[..., Any]]] = {
+        "activation": list(dict.fromkeys([*hidden, output.apply])),
+        "forward": [Passes.forward],
+        "cost": [output.loss],
+        "backward": [Passes.backward],
+        "update": [UPDATE_RULES[optimiser].update],
+    }
+    with st.container(gap="xsmall"):
+        for idea in ideas:
+            fold = st.expander(
+                IDEAS[idea], icon=":material/code:", key=f"code:{idea}", on_change="rerun"
+            )
+            if fold.open:
+                fold.code("\n\n".join(map(source_of, functions[idea])), "python")
+
+
+@cache
+def source_of(function: Callable[..., Any]) -> str:
+    place = function.__module__.replace(".", "/")
+    return f"# {place}.py\n{dedent(inspect.getsource(function))}"
