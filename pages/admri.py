@@ -18,7 +18,7 @@ VIEWS = {
 controls = Controls("admri")
 with header(controls, "Alzheimer MRI"):
     view = controls.choice(
-        "view", "View", VIEWS, "classify", "segments", label_visibility="collapsed"
+        "view", "View", VIEWS, "classify", "segments", label_visibility="collapsed", wrap=True
     )
 st.markdown(
     ":material/school: **Not for clinical use.** "

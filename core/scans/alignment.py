@@ -30,9 +30,8 @@ class Brain(NamedTuple):
 
 def find_brains(images: Sequence[Image.Image], stack: Pixels) -> list[Brain | None]:
     """The main bright shape, if any, in each image. `stack` holds the same pixels."""
-    factor = -(-max(images[0].size) // _LARGEST_SIDE)
-    if factor > 1:
-        return [_find_in_large(image, factor) for image in images]
+    if max(images[0].size) > _LARGEST_SIDE:
+        return list(map(_find_in_large, images))
     return list(map(_isolate, images, outlines(stack)))
 
 
@@ -40,13 +39,16 @@ def _find_brain(image: Image.Image) -> Brain | None:
     return find_brains([image], np.asarray(image)[None])[0]
 
 
-def _find_in_large(image: Image.Image, factor: int) -> Brain | None:
+def _find_in_large(image: Image.Image) -> Brain | None:
     """Search a shrunken copy, then look closer if the brain is a small part of it."""
-    brain = _find_brain(image.reduce(factor))
+    across, down = (-(-side // _LARGEST_SIDE) for side in image.size)
+    if max(image.size) < 2 * min(image.size):  # a long strip has no detail to spare across it
+        across = down = max(across, down)
+    brain = _find_brain(image.reduce((across, down)))
     if brain is None or STRAIGHTENED in brain.steps:
         return brain
-    left, top, right, bottom = (side * factor for side in brain.box)
-    if max(right - left, bottom - top) > max(image.size) / 2:
+    left, top, right, bottom = np.multiply(brain.box, (across, down, across, down)).tolist()
+    if right - left > image.width / 2 and bottom - top > image.height / 2:
         return brain
     around = (max(left, 0), max(top, 0), min(right, image.width), min(bottom, image.height))
     closer = _find_brain(image.crop(around))
@@ -88,7 +90,10 @@ def _framed(brain: Brain, width: int, height: int) -> bytes:
         pad = int(overhang) + 1
         image = image.crop((-pad, -pad, image.width + pad, image.height + pad))
         box = Box(*(side + pad for side in box))
-    return image.resize((width, height), Image.Resampling.BILINEAR, box).tobytes()
+    # A picture that must be enlarged is already soft, so it gets the sharper filter.
+    small = (box.right - box.left) * (box.bottom - box.top) < width * height
+    smoothing = Image.Resampling.LANCZOS if small else Image.Resampling.BILINEAR
+    return image.resize((width, height), smoothing, box).tobytes()
 
 
 def _level(stack: Pixels) -> Pixels:

@@ -12,9 +12,10 @@ from ..model import Model
 from .alignment import in_usual_place
 from .fingerprints import Overlap, overlap
 from .labels import CLASSES
-from .models import class_averages, probabilities
+from .models import class_averages, features_of, probabilities
 from .plain import plain_resize
-from .scan_set import ScanSet
+from .reference import BLURRED
+from .scan_set import PLAIN_SHAPE, ScanSet
 
 CLEAR_LEAD = 0.2  # by which the first class must be more probable than the second
 SEEN: dict[Overlap | None, str] = {
@@ -73,7 +74,10 @@ class Classified:
 
 def classify(model: Model, scans: ScanSet) -> Classified:
     """A model of other classes was trained on other pictures, so it refuses none."""
-    answered = scans.accepted if model.classes == CLASSES else np.ones(len(scans), dtype=bool)
+    # 50 x 50 pixels are all that the classic networks see, so blur is no reason for them.
+    harmless = ("", BLURRED) if features_of(model).shape[1:] == PLAIN_SHAPE else ("",)
+    foreign = model.classes != CLASSES
+    answered = np.array([foreign or reason in harmless for reason in scans.refusals], dtype=bool)
     if not len(scans):
         return Classified(model, scans, np.zeros((0, len(model.classes))), answered, None)
     return Classified(model, scans, probabilities(model, scans), answered, overlap(model, scans))

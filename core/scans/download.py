@@ -23,8 +23,8 @@ URL = (
 )
 CONTENT_HASH = "d6066367164ebb4a1e0142fd7f8b996c7d2eea06f5aa066e8b2ed20ab93c47bf"
 BY_HAND = (
-    "You can instead get the zip of Kaggle's \"Alzheimer's Dataset (4 class of Images)\" and "
-    "upload it, or run: thetalab download --from FILE"
+    "Instead, get the zip of Alzheimer's Dataset (4 class of Images) from Kaggle and upload it, "
+    "or give it to thetalab download --from."
 )
 _USUAL_BYTES, _MOST_BYTES = 37 * MB, 200 * MB
 _SCAN = re.compile(r"(?:dataset|\.zip)/((?:train|test)/\w+/[^/]+\.jpg)$", re.IGNORECASE)

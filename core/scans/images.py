@@ -1,6 +1,7 @@
 """Decode an ordinary picture file to upright 8-bit grey."""
 
 import io
+import math
 import warnings
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from ..limits import limits
 from .labels import UNLABELLED
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP")
+_LONGEST_SIDE = 65_535  # resizing takes memory in proportion to it
 _DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L", "I;16N")
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # we have our own limit
@@ -36,32 +38,35 @@ class Picture(NamedTuple):
     refusal: str = ""
 
 
-def check_pixels(count: int) -> None:
-    if count > limits().image_pixels:
+def check_size(*sides: int) -> None:
+    if (count := math.prod(sides)) > limits().image_pixels:
         raise InputError(
-            f"The image has {count / 1e6:,.0f} megapixels; the limit is "
+            f"The image has {count / 1e6:,.1f} megapixels; the limit is "
             f"{limits().image_pixels / 1e6:,.0f} megapixels."
+        )
+    if max(sides) > _LONGEST_SIDE:
+        raise InputError(
+            f"The image is {max(sides):,} pixels long; the limit is {_LONGEST_SIDE:,}."
         )
 
 
 def stretch_to_bytes(values: NDArray[np.generic]) -> Image.Image:
     """Scale any numbers so that the darkest is 0 and the brightest 255, like the training scans."""
-    levels = values.astype(np.float32)
-    finite = np.isfinite(levels)
-    darkest = levels.min(where=finite, initial=np.finfo(np.float32).max)
-    levels[~finite] = darkest
-    span = float(levels.max()) - float(darkest)
-    if span > 0:
-        levels = (levels / 2 - darkest / 2) / (span / 2) * 255 + 0.5  # halves cannot overflow
-    else:
-        levels[:] = 0
-    return Image.fromarray(levels.astype(np.uint8))
+    with np.errstate(all="ignore"):
+        levels = values.astype(np.float32)
+        levels -= levels.min(where=np.isfinite(levels), initial=np.inf)
+        np.nan_to_num(levels, copy=False, posinf=0, neginf=0)
+        lit = levels[::2, ::2][levels[::2, ::2] > 0]
+        # A few hot pixels must not leave the tissue with a handful of grey levels.
+        brightest = min(levels.max(), 2 * np.quantile(lit, 0.995)) if lit.size else 1
+        levels.clip(0, brightest, out=levels)
+        return Image.fromarray((levels / brightest * 255 + 0.5).astype(np.uint8))
 
 
 def read_image(data: bytes) -> Picture:
     try:
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        check_pixels(image.width * image.height)
+        check_size(*image.size)
         image.load()
         return _upright_grey(image)
     except InputError:

@@ -15,14 +15,14 @@ _SPELLINGS = {
     **dict.fromkeys(("mild", "mildly"), 2),
     **dict.fromkeys(("moderate", "moderately", "mod"), 3),
 }
-_FILLER = re.compile(r"[^a-z]|dem(ented|entia)?|impair(ment|ed)|alzheimers?|disease")
+_FILLER = re.compile(r"dem(ented|entia)?|impair(ment|ed)|alzheimers?|disease|zip")
 _FOLDERS_SEARCHED = 3  # as deep as class/person/visit/slice.png
 
 
 @lru_cache(maxsize=256)
 def label_from_text(text: str) -> int:
     """The index in CLASSES of `Very_Mild_Demented`, `No Impairment` and the like."""
-    word = _FILLER.sub("", re.sub("[^a-z]", "", text.lower().removesuffix(".zip")))
+    word = _FILLER.sub("", re.sub("[^a-z]", "", text.lower()))
     return _SPELLINGS.get(word, UNLABELLED)
 
 

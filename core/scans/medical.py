@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .images import Origin, Picture, check_pixels, stretch_to_bytes
+from .images import Origin, Picture, check_size, stretch_to_bytes
 
 Array = NDArray[Any]
 
-_MOST_SLICES = 512
+_MOST_SLICES, _LARGEST_SIDE = 512, 1024
+_MOST_HEADER_BYTES = 2**24
 _NIFTI_HEADER_BYTES = {b"n+1": 348, b"n+2": 540}
 _DICOM_TO_NIFTI_AXES = np.array([-1, -1, 1])  # left, back, up -> right, front, up
 _USUAL_AXIAL = (1, 0, 0, 0, 1, 0)
@@ -68,7 +69,9 @@ def _nifti_volume(data: bytes) -> tuple[Array, Array]:
     offset = max(header.get_data_offset(), size + 4)
     if min(shape) < 1 or kind.kind not in "iuf":
         raise InputError("The NIfTI file does not hold a grey volume.")
-    check_pixels(max(math.prod(shape), offset))
+    check_size(*shape)
+    if offset > _MOST_HEADER_BYTES:
+        raise ValueError("The voxels start too far in.")
     stream.seek(offset)
     voxels = np.frombuffer(stream.read(math.prod(shape) * kind.itemsize), kind)
     if header["scl_slope"] < 0:
@@ -103,7 +106,7 @@ def _dicom_voxels(file: Any) -> Array:
     if "Rows" not in file:
         raise InputError("This DICOM file holds no image.")
     frames = int(file.get("NumberOfFrames") or 1)
-    check_pixels(file.Rows * file.Columns * frames)
+    check_size(file.Rows, file.Columns, frames)
     syntax = file.file_meta.setdefault("TransferSyntaxUID", ImplicitVRLittleEndian).value
     if not get_decoder(syntax).is_available:
         raise InputError(f"This DICOM uses {syntax.name}. Save it uncompressed.")
@@ -150,8 +153,8 @@ def _axial_slices(voxels: Array, axes: Array, depth: float) -> Iterator[Picture]
 
     affine = np.eye(4)
     affine[:3, :3] = axes
-    orientation = io_orientation(affine)  # type: ignore[no-untyped-call]
-    upright = apply_orientation(voxels, orientation)  # type: ignore[no-untyped-call]
+    orientation = io_orientation(affine)
+    upright = apply_orientation(voxels, orientation)
     spacing = np.linalg.norm(axes, axis=0)[np.argsort(orientation[:, 0])]
     steps = ("oriented from its header",)
     if 1 in upright.shape[:2]:
@@ -160,9 +163,10 @@ def _axial_slices(voxels: Array, axes: Array, depth: float) -> Iterator[Picture]
         yield Picture(image, steps, refusal=OTHER_PLANE.format(plane))
         return
     count = upright.shape[2]
+    size = np.array(upright.shape[:2]) * (spacing[:2] / spacing[:2].min()).clip(max=5)
+    width, height = (max(1, round(side)) for side in size * min(1, _LARGEST_SIDE / size.max()))
     for index in range(0, count, -(-count // _MOST_SLICES)):
         image = stretch_to_bytes(upright[:, :, index].T)
-        stretch = float(np.clip(spacing[1] / spacing[0], 0.2, 5))
-        image = image.resize((image.width, math.ceil(image.height * stretch)))
+        image = image.resize((width, height))
         part = f"slice {index + 1}" if count > 1 else ""
         yield Picture(image, steps, Origin(part, depth=depth + index * float(spacing[2])))

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -161,7 +162,8 @@ def _array(value: Call) -> Array:
     match value.name:
         case "_reconstruct":
             _, shape, kind, fortran, content = value.state
-            return _from_content(content, _dtype(kind)).reshape(shape, order="CF"[fortran])
+            layout: Any = "F" if fortran else "C"
+            return _from_content(content, _dtype(kind)).reshape(shape, order=layout)
         case "_frombuffer":
             content, kind, shape, order = value.arguments[:4]
             return _from_content(content, _dtype(kind)).reshape(shape, order=order)
@@ -189,7 +191,7 @@ def _arrow_text(kind: Call, length: int, _nulls: int, start: int, buffers: list[
     offsets, text = (_bytes(buffer.arguments[0]) for buffer in buffers[1:])
     ends = np.frombuffer(offsets, "<i8" if kind.arguments[0] == "large_string" else "<i4")
     ends = np.maximum.accumulate(ends[start : start + length + 1])
-    return np.array([text[a:b].decode() for a, b in zip(ends, ends[1:], strict=False)], object)
+    return np.array([text[a:b].decode() for a, b in pairwise(ends)], object)
 
 
 def _from_content(content: Any, kind: np.dtype[Any]) -> Array:
@@ -209,4 +211,4 @@ def _bytes(content: Any) -> bytes | bytearray:
     """Old protocols spell bytes as a call, and Python 2 as text."""
     if isinstance(content, Call):
         return _bytes(content.arguments[0]) if content.arguments else b""
-    return content.encode("latin-1") if isinstance(content, str) else content  # type: ignore[no-any-return]
+    return content.encode("latin-1") if isinstance(content, str) else content

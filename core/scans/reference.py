@@ -21,11 +21,13 @@ NO_BRAIN = "There is no rounded shape on a plain background, so this is not a br
 SKULL = "A bright rim surrounds it, as when the skull and scalp are still on."
 WRONG_SHAPE = "It does not have the shape and shading of an axial brain slice."
 WRONG_DETAIL = "Its inside is not that of an axial T1 slice at the level of the ventricles."
+BLURRED = "It is too blurred or too small. Blur hides fluid, so any brain would look healthy."
 
 _SIDE = 32
 _SHAPE_COMPONENTS, _DETAIL_COMPONENTS = 40, 20
 _SHARE_REFUSED = 0.002  # of the training slices, by the detail check
 _ROOM = 1.2  # other scanners may stray this much further than any training slice
+_SOFTEST = 0.72  # of the least sharp training slice: a 50 x 50 copy just passes
 _CENTRED = np.arange(_SIDE) - (_SIDE - 1) / 2
 _INSIDE = np.hypot(*np.meshgrid(_CENTRED, _CENTRED)) < 0.36 * _SIDE
 
@@ -38,6 +40,7 @@ class Reference(NamedTuple):
     most_error: float
     least_match: float
     most_rim: float
+    least_sharpness: float
 
 
 class Verdicts(NamedTuple):
@@ -54,18 +57,16 @@ def judge(aligned: Pixels, reference: Reference) -> Verdicts:
     errors = _error(turned, reference.mean, reference.shapes)
     turns = errors.argmin(axis=1)
     match = _match(_detail(turned[np.arange(len(turns)), turns]), reference.details)
-    refusals = np.select(
-        [
-            ~thumbnails.any(axis=(1, 2)),
-            _rim(aligned) > reference.most_rim,
-            errors.min(axis=1) > reference.most_error,
-            match < reference.least_match,
-        ],
-        [0, 1, 2, 3],
-        default=4,
-    )
-    reasons = (NO_BRAIN, SKULL, WRONG_SHAPE, WRONG_DETAIL, "")
-    return Verdicts(turns, match, [reasons[index] for index in refusals])
+    failures = {
+        NO_BRAIN: ~thumbnails.any(axis=(1, 2)),
+        SKULL: _rim(aligned) > reference.most_rim,
+        WRONG_SHAPE: errors.min(axis=1) > reference.most_error,
+        WRONG_DETAIL: match < reference.least_match,
+        BLURRED: _sharpness(aligned) < reference.least_sharpness,
+        "": np.ones(len(aligned), dtype=bool),
+    }
+    reasons, first = list(failures), np.argmax(list(failures.values()), axis=0)
+    return Verdicts(turns, match, [reasons[index] for index in first])
 
 
 def fit_reference(scans: ScanSet) -> Reference:
@@ -84,6 +85,7 @@ def fit_reference(scans: ScanSet) -> Reference:
         most_error=_ROOM * float(_error(thumbnails, mean, shapes).max()),
         least_match=float(np.quantile(_match(detail, details), _SHARE_REFUSED)),
         most_rim=_ROOM * float(_rim(scans.aligned).max()),
+        least_sharpness=_SOFTEST * float(_sharpness(scans.aligned).min()),
     )
 
 
@@ -109,7 +111,8 @@ def _smoothing(before: int, after: int, width: float) -> Floats:
 
 def _thumbnails(aligned: Pixels) -> Floats:
     down, across = (_smoothing(side, _SIDE, 0.42) for side in ALIGNED_SHAPE)
-    return down @ aligned.astype(np.float32) @ (across.T / 255)
+    thumbnails: Floats = down @ aligned.astype(np.float32) @ (across.T / np.float32(255))
+    return thumbnails
 
 
 def _detail(thumbnails: Floats) -> Floats:
@@ -136,6 +139,14 @@ def _error(thumbnails: Floats, mean: Floats, shapes: Floats) -> Floats:
 def _match(detail: Floats, details: Floats) -> Floats:
     match: Floats = np.square(detail[:, None] @ details).sum(axis=(1, 2))
     return match
+
+
+def _sharpness(aligned: Pixels) -> Floats:
+    """How abruptly the slope changes along the middle rows, whatever the contrast."""
+    slopes = np.diff(aligned[:, 16:88:2, 14:74].astype(np.int16))
+    bends, rises = (np.abs(d).sum(axis=(1, 2), dtype=np.int32) for d in (np.diff(slopes), slopes))
+    sharpness: Floats = bends / (rises + 1)
+    return sharpness
 
 
 def _rim(aligned: Pixels) -> Floats:

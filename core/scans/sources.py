@@ -3,6 +3,7 @@
 import io
 import os
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -92,6 +93,7 @@ class _Lister:
         self._archives = archives
         self._files = 0
         self._bytes = 0
+        self._names: Counter[str] = Counter()
 
     def expand(self, source: Source) -> Iterator[File]:
         if isinstance(source, Upload):
@@ -99,10 +101,16 @@ class _Lister:
         path = Path(source)
         return self._folder(path) if path.is_dir() else self._path(path)
 
+    def _distinct(self, name: str) -> str:
+        """Two people's volumes may have one name, and must not be taken for one person."""
+        self._names[name] += 1
+        return name if self._names[name] == 1 else f"{name} ({self._names[name]})"
+
     def _upload(self, upload: Upload) -> Iterator[File]:
         name, data = upload
         if "/" in name and _is_clutter(name):
             return
+        name = self._distinct(name)
         try:
             check_upload_size(len(data))
             if data.startswith(_ZIP_SIGNATURES):
@@ -129,7 +137,7 @@ class _Lister:
             if not path.is_file():
                 raise InputError("There is no such file or folder.")
             if path.suffix.lower() == ".zip":
-                yield from self._zip(path.name, path)
+                yield from self._zip(self._distinct(path.name), path)
             else:
                 yield File(name, partial(read_path, path))
         except InputError as error:

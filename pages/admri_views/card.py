@@ -18,12 +18,11 @@ from .pictures import show_scan, with_heat
 
 EXPECTED = (
     "The models know one kind of picture: a T1 MRI slice seen from above, at the level of the "
-    "ventricles, with the skull removed."
+    "ventricles, with the skull removed. The second picture is their average."
 )
 _SEEN = {
-    Overlap.SAME_SLICE: "This slice was in the training data, so it is no test of the model.",
-    Overlap.SAME_PERSON: "Other slices of this person were in the training data, so this is no "
-    "test of the model.",
+    Overlap.SAME_SLICE: "This slice was in the training data",
+    Overlap.SAME_PERSON: "Other slices of this person were in the training data",
 }
 
 
@@ -58,10 +57,12 @@ def _show_pictures(result: Classified, subject: Subject, answer: Answer | None, 
         verdict = alone.headline if alone else f"Left out. {scans.refusals[row]}"
         st.caption(f"{plain(scans.names[row].rpartition('/')[2])} {prose(verdict)}")
     with grid:
-        preview = scans.previews[row]
-        show_scan(scans.plain[row] if preview is None else preview, "The scan", framed=True)
+        if (preview := scans.previews[row]) is not None:
+            show_scan(preview, "The scan", framed=True)
+        else:
+            show_scan(scans.plain[row], "The scan (a small copy)", framed=True)
         if answer is None or not result.answered[row]:
-            show_scan(shipped_reference().template, "What is expected (an average)")
+            show_scan(shipped_reference().template, "What is expected")
             return
         one = scans.take([row])
         seen = network_view(result.model, one)[0]
@@ -69,9 +70,7 @@ def _show_pictures(result: Classified, subject: Subject, answer: Answer | None, 
         show_scan(seen, "What the network sees", framed=True)
         show_scan(with_heat(seen, heat), "What pushed it", framed=True)
     done = ", ".join((*scans.steps[row], "matched to the template's size and brightness"))
-    st.caption(
-        f"Bright orange pushed towards {prose(answer.label)}, dark blue away. The scan was {done}."
-    )
+    st.caption(f"Blue pushed towards {prose(answer.label)}, orange away. The scan was {done}.")
 
 
 def _show_outputs(
@@ -82,8 +81,13 @@ def _show_outputs(
     st.html(_bars(alike, chosen))
     if len(subject.rows) > 1:
         st.caption(f"The average of {answer.slices:,} of {len(subject.rows):,} slices.")
-    if warning := _SEEN.get(results[chosen].overlap(subject.rows) or Overlap.NEW):
-        st.warning(warning, icon=":material/history:")
+    notes = [
+        f"{text} ({', '.join(titles)})."
+        for kind, text in _SEEN.items()
+        if (titles := [TITLES[n] for n, r in results.items() if r.overlap(subject.rows) == kind])
+    ]
+    if notes:
+        st.warning(" ".join([*notes, "So this is no fair test."]), icon=":material/history:")
 
 
 def _bars(answers: Mapping[str, Answer], chosen: str) -> str:

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import streamlit as st
 
 from core.scans.classify import Classified, Subject, average_scans, classify, subjects
 from core.scans.labels import CLASSES, UNLABELLED
+from core.scans.models import SHIPPED, shipped_model
 from core.scans.report import subject_row
 from core.scans.scan_set import ScanSet
+from core.scans.scores import held_out_of
 from pages.ui.controls import Controls
 
 from .card import show_card
 from .data import LABELLED
-from .own_model import choose_model, models
+from .own_model import TITLES, choose_model, models
 from .results import classified, offer_csv
 from .uploads import Batch, Uploads, show_problems
 
@@ -25,22 +28,36 @@ def show(controls: Controls) -> None:
     with side:
         SCANS.draw("Your scans")
         chosen = choose_model(controls)
-        st.button(
-            "How often is it right?",
-            icon=":material/grid_on:",
-            help="The confusion matrices, for people it has met and for new people.",
-            on_click=controls.assign,
-            args=({"view": "scores"},),
-        )
     with main:
         if not SCANS.batch.files:
             _show_average(controls, chosen)
+            _show_record(controls)
         elif (scans := SCANS.read()) is not None:
             show_problems(scans)
             if not len(scans) and not scans.problems:
                 st.info("There are no scans among these files.", icon=":material/search_off:")
             if len(scans) and (results := classified("admri_classified", models(), scans)):
                 _show_results(controls, scans, results, chosen)
+
+
+def _show_record(controls: Controls) -> None:
+    """The shipped models' held-out accuracies, and the way to their confusion matrices."""
+    sentences = []
+    for name in SHIPPED:
+        held_out = held_out_of(shipped_model(name))
+        met, new = (held_out[split].confusion for split in ("slice", "person"))
+        sentences.append(
+            f"{TITLES[name]} is right on **{met.trace() / met.sum():.0%}** of new slices of people "
+            f"it has met, and **{new.trace() / new.sum():.0%}** for new people."
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("  \n".join(sentences), width="content")
+        st.button(
+            "See the confusion matrices",
+            icon=":material/grid_on:",
+            on_click=controls.assign,
+            args=({"view": "scores"},),
+        )
 
 
 def _show_average(controls: Controls, chosen: str) -> None:
@@ -53,7 +70,7 @@ def _show_average(controls: Controls, chosen: str) -> None:
     )
     scans = average_scans().take([CLASSES.index(name)])
     results = {key: classify(model, scans) for key, model in models().items()}
-    note = f"The average of all the {name} training slices. It is not a real person's scan."
+    note = f"The average of all {name} training slices, with their contrast. Not a real scan."
     show_card(Subject(name, [0]), results, chosen, "average", note)
 
 
@@ -64,8 +81,9 @@ def _show_results(
     shown, pooled, listing = everyone, False, False
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(everyone) > 1:
-            refused = len(scans) - int(result.answered.sum())
-            st.markdown(f"**{len(scans) - refused:,} classified**, {refused:,} refused")
+            answered = set(np.flatnonzero(result.answered).tolist())
+            refused = sum(answered.isdisjoint(subject.rows) for subject in everyone)
+            st.markdown(f"**{len(everyone) - refused:,} classified**, {refused:,} refused")
             listing = controls.toggle("table", "Table", help="List them all, and pick some.")
             pooled = controls.toggle(
                 "pool",
@@ -100,7 +118,7 @@ def _pick_from_table(result: Classified, everyone: list[Subject]) -> list[Subjec
         table = {
             "File": [row["file"] for row in rows],
             "Answer": [row["headline"] or f"Refused. {row['reason']}" for row in rows],
-            "Any dementia": [row["any_dementia"] for row in rows],
+            "Any dementia": [(share := row["any_dementia"]) and round(share, 2) for row in rows],
             "Seen before?": [row["training_overlap"] for row in rows],
         }
         st.session_state["admri_table"] = result, table

@@ -12,12 +12,13 @@ from core.scans.classify import Classified, Subject
 from core.scans.evaluation import Part, evaluate
 from core.scans.explain import hidden_weights
 from core.scans.fingerprints import Overlap
+from core.scans.models import features_of
 from pages.ui.confusion import confusion_table
 from pages.ui.controls import Controls
 from pages.ui.text import prose, show_error
 
 from .card import show_card
-from .data import labelled_scans
+from .data import LABELLED, labelled_scans
 from .own_model import choose_model, models
 from .pictures import weights_picture
 from .results import classified, offer_csv
@@ -31,7 +32,8 @@ PARTS = {
     ),
     Overlap.SAME_SLICE: (
         "Training slices",
-        "It was trained on these very slices: a training score, not a test.",
+        "It was trained on these very slices: a training score, not a test. For a fair one, "
+        "see Confusion matrices.",
     ),
     None: ("All scans", "These thetas do not record what they were trained on."),
 }
@@ -43,7 +45,8 @@ def show(controls: Controls) -> None:
     with toolbar:
         chosen = choose_model(controls)
     model = models()[chosen]
-    if scans and (results := classified("admri_evaluated", {chosen: model}, scans)):
+    public = chosen != "own" and not LABELLED.batch.files
+    if scans and (results := classified("admri_evaluated", {chosen: model}, scans, public)):
         try:
             parts = evaluate(results[chosen])
         except InputError as error:
@@ -65,7 +68,7 @@ def _choose_part(controls: Controls, parts: list[Part]) -> Part:
     titles = {name: f"{PARTS[p.overlap][0]} ({len(p.rows):,})" for name, p in named.items()}
     fairest = next(name for name, part in named.items() if len(part.rows))
     tip = "Scans that overlap with the model's training data are scored apart."
-    return named[controls.choice("part", "Scans", titles, fairest, "segments", help=tip)]
+    return named[controls.choice("part", "Scans", titles, fairest, "segments", help=tip, wrap=True)]
 
 
 def _explore(
@@ -114,13 +117,13 @@ def _choose_scans(
         what = prose(f"{classes[cell[0]]} scans called {classes[cell[1]]}")
     found = np.random.default_rng(seed).permutation(np.flatnonzero(wanted))
     title.markdown(f"**{min(len(found), GALLERY)} of {len(found):,} {what}**")
-    return np.sort(found[:GALLERY])
+    return found[:GALLERY]
 
 
 def _show_gallery(result: Classified, part: Part, positions: NDArray[np.intp]) -> None:
     classes = [prose(name) for name in result.model.classes]
     captions = [
-        f"{row}: {classes[label]}  \n"
+        f"No. {row}  \n{classes[label]}  \n"
         + (":material/check:" if label == predicted else ":material/close:")
         + (f" {classes[predicted]}" if label == predicted else f" **{classes[predicted]}**")
         for row, label, predicted in zip(
@@ -129,13 +132,16 @@ def _show_gallery(result: Classified, part: Part, positions: NDArray[np.intp]) -
     ]
     if captions:
         st.caption("Under each scan: its number and label, then the prediction.")
-        with st.container(height=380, border=False):
-            st.image(list(result.scans.aligned[part.rows[positions]]), captions, width=120)
+        with st.container(height=390):
+            st.image(list(result.scans.aligned[part.rows[positions]]), captions, width=110)
 
 
 def _show_weights(model: Model) -> None:
+    reads = "Brightness"
+    if features_of(model).regions:
+        reads = "The left half weighs fluid, and the right half grey matter. Tissue"
     st.caption(
-        "Each picture is one unit, the most influential first. Brightness under bright orange "
-        "switches it on; under dark blue, off."
+        f"Each picture is one unit, the most influential first. {reads} under blue "
+        "raises the unit's output; under orange, lowers it."
     )
     st.image([weights_picture(weights) for weights in hidden_weights(model)], output_format="PNG")

@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
 from core.scans.scan_set import Pixels
-from pages.ui.palette import BLUE, ORANGE
+from pages.ui.palette import ORANGE, SKY
 
 _HEIGHT = 312
-_FOR, _AGAINST = (np.array(ImageColor.getrgb(colour)) for colour in (ORANGE, BLUE))
+_FOR, _AGAINST = (np.array(ImageColor.getrgb(colour)) for colour in (SKY, ORANGE))
 
 
 def show_scan(pixels: Pixels, caption: str, framed: bool = False) -> None:
@@ -28,16 +28,17 @@ def show_scan(pixels: Pixels, caption: str, framed: bool = False) -> None:
 
 
 def with_heat(scan: Pixels, heat: NDArray[np.floating]) -> Pixels:
-    """Bright orange where the heat is positive, dark blue where it is negative."""
+    """Blue where the heat is positive, orange where it is negative."""
     size = round(scan.shape[1] * 104 / scan.shape[0]), 104
-    grey = np.asarray(Image.fromarray(scan).resize(size))[..., None] * 0.6
+    grey = np.asarray(Image.fromarray(scan).resize(size))[..., None] * 0.5
     smooth = Image.fromarray(heat.astype(np.float32)).resize(size, Image.Resampling.BILINEAR)
     return _tinted(grey, np.asarray(smooth))
 
 
 def weights_picture(weights: NDArray[np.floating]) -> Image.Image:
-    image = Image.fromarray(_tinted(np.array(128.0), weights))
-    return image.resize((round(image.width * 150 / image.height), 150), Image.Resampling.NEAREST)
+    image = Image.fromarray(_tinted(np.array(30.0), weights)).convert("RGBA")
+    width = round(image.width * 120 / image.height)
+    return image.resize((width, 120), Image.Resampling.NEAREST).crop((0, 0, width + 10, 120))
 
 
 def _tinted(grey: NDArray[np.floating], values: NDArray[np.floating]) -> Pixels:

@@ -14,8 +14,10 @@ from pages.ui.jobs import run_job
 
 
 def classified(
-    key: str, models: Mapping[str, Model], scans: ScanSet
+    key: str, models: Mapping[str, Model], scans: ScanSet, shared: bool = False
 ) -> dict[str, Classified] | None:
+    """`shared` is for the public set with a shipped model: then all visitors get one result."""
+
     def work() -> Generator[Step, None, dict[str, Classified]]:
         results = {}
         for done, (name, model) in enumerate(models.items()):
@@ -23,7 +25,8 @@ def classified(
             results[name] = classify(model, scans)
         return results
 
-    return run_job(key, (scans, *models.values()), work)
+    identity = (id(scans), *models) if shared else (scans, *models.values())
+    return run_job(key, identity, work, shared=shared)
 
 
 def offer_csv(result: Classified) -> None:

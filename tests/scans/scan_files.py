@@ -25,8 +25,9 @@ def read(*files, **options):
 
 
 def phantom():
-    """The average slice: nobody's scan, but one that is accepted."""
-    return in_usual_place(shipped_reference().template).resize((176, 208))
+    """The average slice with some grain: nobody's scan, but one that is accepted."""
+    grain = np.random.default_rng(0).uniform(0.85, 1.05, shipped_reference().template.shape)
+    return in_usual_place(np.uint8(shipped_reference().template * grain)).resize((176, 208))
 
 
 @cache
@@ -108,6 +109,12 @@ def _levels(image):
     return np.asarray(image, dtype=np.float32)
 
 
+def _with_hot_pixel(image):
+    levels = _levels(image) / 255
+    levels[0, :2] = 40, np.nan
+    return saved(Image.fromarray(levels), "TIFF")
+
+
 VARIANTS = {
     "BMP": lambda i: saved(i, "BMP"),
     "GIF": lambda i: saved(i, "GIF"),
@@ -121,13 +128,13 @@ VARIANTS = {
     "12-bit with offset": lambda i: saved(
         Image.fromarray(np.uint16(_levels(i) * 12 + 900)), "TIFF"
     ),
-    "float": lambda i: saved(Image.fromarray(_levels(i) / 255), "TIFF"),
+    "float with a hot pixel": _with_hot_pixel,
     "dim": lambda i: saved(i.point(lambda level: level // 2)),
     "grey background": lambda i: saved(i.point(lambda level: 30 + level * 0.8)),
     "rotation tag": _with_rotation_tag,
     "128 x 128": lambda i: saved(i.resize((128, 128), Image.Resampling.BILINEAR), "JPEG"),
     "128 x 128 nearest": lambda i: saved(i.resize((128, 128), Image.Resampling.NEAREST)),
-    "wide": lambda i: saved(i.resize((480, 240))),
+    "long strip": lambda i: saved(i.resize((2000, 200)), "BMP"),
     "large": lambda i: saved(i.resize((1056, 1248)), "BMP"),
     "quarter turn": lambda i: saved(i.rotate(90, expand=True)),
     "half turn": lambda i: saved(i.rotate(180)),

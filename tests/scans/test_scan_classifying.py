@@ -57,11 +57,14 @@ def test_the_headline_admits_a_close_call(outputs, headline):
 
 def test_sicker_averages_look_sicker():
     result = classify(shipped_model("calibrated"), average_scans())
-    assert result.answer([0]).any_dementia < 0.5 < result.answer([2]).any_dementia
+    healthy, very_mild, mild = (result.answer([row]).any_dementia for row in range(3))
+    assert healthy < very_mild < mild and mild > 0.5
 
 
 def test_a_volume_is_one_row_with_its_slices_averaged():
-    slices = [np.asarray(image) for image in average_scans().previews]
+    slices = [
+        np.uint8(255 * (np.asarray(phantom()) / 255) ** power) for power in (0.9, 1, 1.1, 1.2)
+    ]
     rows = report(calibrated(("head.nii.gz", nifti(np.stack(slices).T))))
     separate = calibrated(*(nifti(pixels.T[:, :, None]) for pixels in slices)).outputs
     assert [(row["file"], row["slices"]) for row in rows] == [("head.nii.gz", 4)]

@@ -94,7 +94,8 @@ def test_plain_is_exactly_pillows_resize(height, width):
 
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_the_content_decides_not_the_ending(kind):
-    assert read(("scan.txt", SAMPLES[kind])).accepted.all()
+    plain = read(("scan.txt", SAMPLES[kind])).plain[0]
+    assert max(np.corrcoef(p.ravel(), LEVELS.ravel())[0, 1] for p in (plain, plain.T)) > 0.99
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -130,6 +131,7 @@ def png_claiming(side):
         (lambda: png_claiming(100_000), "25 megapixels"),
         (lambda: dicom(LEVELS, Rows=6000, Columns=6000), "25 megapixels"),
         (lambda: SAMPLES["nii"][:42] + b"\0\x10" * 3 + SAMPLES["nii"][48:], "25 megapixels"),
+        (lambda: saved(Image.new("L", (70_000, 1))), "65,535"),
         (lambda: bytes(51 * 2**20), "50 MB"),
         (lambda: zipped({f"{i}.png": b"" for i in range(10_001)}), "10,000"),
         (lambda: zipped({f"{i}.png": bytes(2**20) for i in range(201)}), "200 MB"),

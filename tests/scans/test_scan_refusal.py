@@ -5,11 +5,11 @@ import csv
 import not_scans
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 from scan_files import phantom, public_files, public_images, read, saved
 from sklearn.datasets import load_sample_images
 
-from core.scans.reference import SKULL, fit_reference, judge, shipped_reference
+from core.scans.reference import BLURRED, SKULL, fit_reference, judge, shipped_reference
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +58,13 @@ def test_photographs_are_refused_even_when_cut_to_a_brains_outline():
             crop = photo[top : top + 208, left : left + 176]
             pictures += [crop, (crop // 2 + 100) * outline[..., None]]
     assert not read(*(saved(Image.fromarray(pixels)) for pixels in pictures)).accepted.any()
+
+
+def test_a_blurred_scan_is_refused_but_a_50_pixel_copy_is_not(shared):
+    images = public_images(shared, every=157)
+    blurred = read(*(saved(image.filter(ImageFilter.GaussianBlur(3))) for image in images))
+    small = read(*(saved(image.resize((50, 50))) for image in images))
+    assert set(blurred.refusals) == {BLURRED} and small.accepted.all()
 
 
 def test_the_skull_is_named_as_the_reason():

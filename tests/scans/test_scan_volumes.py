@@ -62,6 +62,11 @@ def test_a_series_is_one_subject_in_order_of_height():
     assert [subject.rows for subject in subjects(read(*files))] == [[2, 3, 0], [1]]
 
 
+def test_two_volumes_of_one_name_stay_apart():
+    file = "t1.nii.gz", nifti(head(2))
+    assert subjects(read(file, file)) == [("t1.nii.gz", [0, 1]), ("t1.nii.gz (2)", [2, 3])]
+
+
 def test_multi_frame_dicom_is_a_volume():
     assert len(read(dicom(head(4).T[:, ::-1, ::-1]))) == 4
 

@@ -1,0 +1,105 @@
+"""From scan files to answers."""
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PIL import Image
+
+from benchmarks.measure import US, Row, compared, duration, peak_memory, race, timed
+from core.jobs import finish
+from core.scans.classify import classify
+from core.scans.evaluation import evaluate
+from core.scans.models import SHIPPED, shipped_model
+from core.scans.reading import read_scans
+from core.scans.report import report_csv
+from tests.harness import THETALAB
+
+LOOP = "Pillow loop"
+
+
+def rows() -> Iterator[Row]:
+    if not os.environ.get("THETALAB_TEST_DATA"):
+        yield Row("Reading scans", "skipped: THETALAB_TEST_DATA is not set")
+        return
+    public = Path(os.environ["THETALAB_TEST_DATA"]) / "admri" / "admri.zip"
+    for name in SHIPPED:
+        yield _whole_zip(public, name)
+    with tempfile.TemporaryDirectory() as folder:
+        yield _one_scan(public, Path(folder))
+        yield _ten_times(public, Path(folder))
+    classified = classify(shipped_model("calibrated"), finish(read_scans([public])))
+    yield timed("Evaluate 6,400 predictions", lambda: evaluate(classified))
+    yield timed("CSV of 6,400 predictions", lambda: report_csv(classified))
+
+
+def pillow_loop(public: Path, dtype: type[np.floating]) -> list[int]:
+    """Open, resize and predict one by one with 2500-1670-4 thetas. It aligns and checks nothing."""
+    first, second = (layer.astype(dtype) for layer in shipped_model("classic").network.layers)
+    labels = []
+    with zipfile.ZipFile(public) as archive, np.errstate(over="ignore"):
+        for name in archive.namelist():
+            image = Image.open(io.BytesIO(archive.read(name))).convert("L").resize((50, 50))
+            hidden = 1 / (1 + np.exp(-(first @ np.append(dtype(1), np.asarray(image)))))
+            labels.append(int(np.argmax(second @ np.append(dtype(1), hidden))))
+    return labels
+
+
+def _whole_zip(public: Path, name: str) -> Row:
+    def ours() -> list[int]:
+        classified = classify(shipped_model(name), finish(read_scans([public])))
+        return list(classified.outputs.argmax(axis=1))
+
+    seconds, labels = race(
+        {
+            US: ours,
+            LOOP: lambda: pillow_loop(public, np.float32),
+            f"{LOOP} in float64": lambda: pillow_loop(public, np.float64),
+        }
+    )
+    assert len(labels[US]) == len(labels[LOOP]) == 6400
+    work = f"Zip of 6,400 JPEGs to {name} predictions, aligned and checked"
+    return compared(work, seconds, {LOOP: 2}, peak_memory(ours))
+
+
+def _one_scan(public: Path, folder: Path) -> Row:
+    with zipfile.ZipFile(public) as archive:
+        scan = archive.extract(archive.namelist()[0], folder)
+    commands = {
+        US: [*THETALAB, "classify", scan, "--json"],
+        "imports": [sys.executable, "-c", "import numpy, PIL.Image"],
+    }
+    runs = {
+        name: partial(subprocess.run, command, check=True, capture_output=True)
+        for name, command in commands.items()
+    }
+    seconds = race(runs, repeats=7)[0]
+    ratio = seconds[US] / seconds["imports"]
+    peer = f"importing NumPy and Pillow {duration(seconds['imports'])} (we take {ratio:.2f}x)"
+    return Row(
+        "`thetalab classify`, one scan", duration(seconds[US]), peer, "at most 3x", ratio <= 3
+    )
+
+
+def _ten_times(public: Path, folder: Path) -> Row:
+    table, started = folder / "predictions.csv", time.perf_counter()
+    with table.open("w") as output:
+        command = [*THETALAB, "classify", *[str(public)] * 10, "--csv"]
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        peak = 0
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+    seconds = duration(time.perf_counter() - started)
+    assert table.read_text().count("\n") == 64_001
+    memory = f"{peak / 2**20:,.0f} MB resident"
+    return Row("`thetalab classify`, 64,000 scans", seconds, "", "under 3 GB", peak < 3e9, memory)
