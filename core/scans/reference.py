@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .filters import smoothing
 from .scan_set import ALIGNED_SHAPE, Pixels, ScanSet
 
 Floats = NDArray[np.float32]
@@ -99,25 +100,15 @@ def shipped_reference() -> Reference:
         return Reference(**{name: file[name][()] for name in Reference._fields})
 
 
-@cache
-def _smoothing(before: int, after: int, width: float) -> Floats:
-    """A matrix that resamples a line of pixels, with a Gaussian `width` new pixels wide."""
-    old = (np.arange(before) + 0.5) * after / before
-    distance = (old - (np.arange(after)[:, None] + 0.5)) / width
-    weights = np.exp(-(distance**2) / 2) * (np.abs(distance) < 4)
-    matrix: Floats = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-    return matrix
-
-
 def _thumbnails(aligned: Pixels) -> Floats:
-    down, across = (_smoothing(side, _SIDE, 0.42) for side in ALIGNED_SHAPE)
+    down, across = (smoothing(side, _SIDE, 0.42) for side in ALIGNED_SHAPE)
     thumbnails: Floats = down @ aligned.astype(np.float32) @ (across.T / np.float32(255))
     return thumbnails
 
 
 def _detail(thumbnails: Floats) -> Floats:
     """The inside of each thumbnail less its own blur, scaled to length 1."""
-    blur = _smoothing(_SIDE, _SIDE, 2.0)
+    blur = smoothing(_SIDE, _SIDE, 2.0)
     detail = (thumbnails - blur @ thumbnails @ blur.T)[:, _INSIDE]
     detail -= detail.mean(axis=1, keepdims=True)
     unit: Floats = detail / (np.linalg.norm(detail, axis=1, keepdims=True) + 1e-3)

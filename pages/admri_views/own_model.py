@@ -11,7 +11,7 @@ from pages.ui.text import show_error
 
 OWN = "admri_own_model"
 TITLES = {"calibrated": "Calibrated", "classic": "Classic", "own": "Your model"}
-_HELP = (
+MODEL_HELP = (
     "Calibrated is built for people it has never met, and its probabilities mean what they say. "
     "Classic is the tutorial's large network: sure of itself, and mostly remembering people."
 )
@@ -26,11 +26,15 @@ def choose_model(controls: Controls) -> str:
     """Draws the choice and the loader, and returns a key of `models()`."""
     with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
         titles = {name: TITLES[name] for name in models()}
-        name = controls.choice("model", "Model", titles, "calibrated", "segments", help=_HELP)
-        if controls.shows("load", "Load a model"):
-            with st.popover("Load", icon=":material/upload_file:", help="Use your own thetas."):
-                _loader(controls)
+        name = controls.choice("model", "Model", titles, "calibrated", "segments", help=MODEL_HELP)
+        offer_loading(controls)
     return name
+
+
+def offer_loading(controls: Controls) -> None:
+    if controls.shows("load", "Load a model"):
+        with st.popover("Load", icon=":material/upload_file:", help="Use your own thetas."):
+            _loader(controls)
 
 
 def _loader(controls: Controls) -> None:

@@ -3,7 +3,7 @@
 import json
 import os
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 from types import SimpleNamespace
 
 import pytest
@@ -27,10 +27,12 @@ def as_github_packs(scans):
 @pytest.fixture
 def mirror(monkeypatch, tmp_path):
     served = SimpleNamespace(body=as_github_packs(SCANS), sent=None, status=200, requests=0)
+    served.asked = Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             served.requests += 1
+            served.asked.set()
             self.send_response(served.status)
             self.send_header("Content-Length", str(len(served.body)))
             self.end_headers()
@@ -82,7 +84,7 @@ def test_the_button_fetches_it_but_not_in_a_classroom(mirror, open_app, monkeypa
         return [button for button in page.button if button.label == "Download the public set"]
 
     buttons(open_app("admri", view="evaluate"))[0].click().run()
-    assert mirror.requests == 1
+    assert mirror.asked.wait(30)
     monkeypatch.setenv("THETALAB_CLASSROOM", "1")
     monkeypatch.setenv("THETALAB_CACHE", str(fetching.cache_file().parent / "empty"))
     assert not buttons(open_app("admri", view="evaluate"))

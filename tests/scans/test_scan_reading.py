@@ -25,9 +25,9 @@ LEVELS = np.asarray(phantom().resize((50, 50)))
 SAMPLES = {
     **{kind: saved(phantom(), kind) for kind in ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP")},
     "zip": zipped({"a/scan.png": GOOD}),
-    "dcm": dicom(LEVELS),
-    "nii.gz": nifti(np.dstack([LEVELS] * 3)),
-    "nii": zlib.decompress(nifti(np.dstack([LEVELS] * 3)), 31),
+    "dcm": dicom(LEVELS[::-1, ::-1]),
+    "nii.gz": nifti(np.dstack([LEVELS.T] * 3)),
+    "nii": zlib.decompress(nifti(np.dstack([LEVELS.T] * 3)), 31),
     "pickle": pickle.dumps(pd.DataFrame({"X": [LEVELS.ravel()], "y": ["1"]})),
 }
 
@@ -95,7 +95,7 @@ def test_plain_is_exactly_pillows_resize(height, width):
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_the_content_decides_not_the_ending(kind):
     plain = read(("scan.txt", SAMPLES[kind])).plain[0]
-    assert max(np.corrcoef(p.ravel(), LEVELS.ravel())[0, 1] for p in (plain, plain.T)) > 0.99
+    assert np.corrcoef(plain.ravel(), LEVELS.ravel())[0, 1] > 0.99
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -6,35 +6,32 @@ import not_scans
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
-from scan_files import phantom, public_files, public_images, read, saved
+from scan_files import phantom, public_images, read, saved
 from sklearn.datasets import load_sample_images
 
 from core.scans.reference import BLURRED, SKULL, fit_reference, judge, shipped_reference
 
 
-@pytest.fixture(scope="module")
-def public(shared):
-    return read(*public_files(shared).items())
-
-
-def test_at_most_one_percent_of_held_out_peoples_slices_are_refused(shared, public):
+def test_at_most_one_percent_of_held_out_peoples_slices_are_refused(shared, public_scans):
     with open(shared / "admri" / "people.csv") as file:
         person = {row["file"]: int(row["person"]) for row in csv.DictReader(file)}
-    folds = np.array([person[name] % 5 for name in public.names])
+    folds = np.array([person[name.split("/", 2)[2]] % 5 for name in public_scans.names])
     refused = 0
     for fold in range(5):
-        verdicts = judge(public.aligned[folds == fold], fit_reference(public.take(folds != fold)))
+        verdicts = judge(
+            public_scans.aligned[folds == fold], fit_reference(public_scans.take(folds != fold))
+        )
         assert not verdicts.quarter_turns.any()
         refused += sum(map(bool, verdicts.refusals))
-    print(f"Refused {refused} of {len(public)} slices of held-out people")
-    assert refused <= 0.01 * len(public)
+    print(f"Refused {refused} of {len(public_scans)} slices of held-out people")
+    assert refused <= 0.01 * len(public_scans)
 
 
-def test_the_shipped_reference_is_what_the_public_set_gives(public):
-    assert not any(public.steps)
-    sample = public.aligned[::20]
+def test_the_shipped_reference_is_what_the_public_set_gives(public_scans):
+    assert not any(public_scans.steps)
+    sample = public_scans.aligned[::20]
     refitted, shipped = (
-        judge(sample, r).match for r in (fit_reference(public), shipped_reference())
+        judge(sample, r).match for r in (fit_reference(public_scans), shipped_reference())
     )
     np.testing.assert_allclose(refitted, shipped, atol=0.01)
 
