@@ -10,20 +10,19 @@ import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection
 
 TIMEOUT_SECONDS = 60
 
 
 class Visitor:
-    def __init__(self, address: str, page: str, query: str = "") -> None:
-        self.address, self.page, self.query = address, page, query
-        stream = f"{address.replace('http', 'ws')}/_stcore/stream"
-        self.socket = connect(stream, max_size=None, open_timeout=TIMEOUT_SECONDS, proxy=None)
-        self.session = ""
+    def __init__(self, socket: ClientConnection, address: str, page: str, query: str) -> None:
+        self.socket, self.address, self.page, self.query = socket, address, page, query
+        self.session = self.page_hash = ""
         self.errors: list[str] = []
         self.elements: list[tuple[str, Any, str]] = []  # Kind, element and fragment.
         self.polled = ""  # The fragment that asked to be rerun on a timer.
+        self.poll_seconds = 0.5
         self._states: dict[str, WidgetState] = {}
         self._cache: dict[str, ForwardMsg] = {}
 
@@ -34,6 +33,7 @@ class Visitor:
         message = BackMsg()
         state = message.rerun_script
         state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
+        state.page_script_hash = self.page_hash
         state.widget_states.widgets.extend(self._states.values())
         state.cached_message_hashes.extend(self._cache)
         if change and change.trigger_value:
@@ -72,7 +72,7 @@ class Visitor:
         request = json.dumps({"request": {"time": time.time(), "commands": commands}})
         return self.set("bidi_component", f"frame:{key}", json_value=request)
 
-    def upload(self, path: Path) -> None:
+    def upload(self, label: str, path: Path) -> None:
         message = BackMsg()
         message.file_urls_request.session_id = self.session
         message.file_urls_request.file_names.append(path.name)
@@ -84,7 +84,9 @@ class Visitor:
             headers = {"X-Xsrftoken": token}
             web.put(self.address + urls.upload_url, files=files, headers=headers).raise_for_status()
         info = {"name": path.name, "file_id": urls.file_id, "file_urls": urls}
-        self.set("file_uploader", file_uploader_state_value={"uploaded_file_info": [info]})
+        self.set(
+            "file_uploader", "", label, file_uploader_state_value={"uploaded_file_info": [info]}
+        )
 
     def _receive(self, wanted: str) -> ForwardMsg:
         while True:
@@ -96,17 +98,20 @@ class Visitor:
             if kind == wanted:
                 return message
             if kind == "new_session":
-                self._begin_run(message.new_session)
+                self._begin_run(message)
+            elif kind == "navigation":
+                self.page_hash = message.navigation.page_script_hash
             elif kind == "page_info_changed":
                 self.query = message.page_info_changed.query_string
             elif kind == "auto_rerun":
                 self.polled = message.auto_rerun.fragment_id
+                self.poll_seconds = message.auto_rerun.interval
             elif kind == "delta" and message.delta.HasField("new_element"):
                 self._note(message.delta)
 
-    def _begin_run(self, session: Any) -> None:
-        self.session = session.initialize.session_id
-        fragments = session.fragment_ids_this_run
+    def _begin_run(self, message: ForwardMsg) -> None:
+        self.session = message.new_session.initialize.session_id
+        fragments = message.metadata.run.fragment_ids
         self.elements = [
             entry for entry in self.elements if fragments and entry[2] not in fragments
         ]

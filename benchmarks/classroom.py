@@ -1,0 +1,159 @@
+"""Forty scripted visitors on one `--classroom` server, over loopback, for a fixed time."""
+
+import os
+import random
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import psutil
+from websockets.sync.client import connect
+
+from tests.harness import THETALAB, free_port, serving
+
+from .measure import Row, duration
+from .visitor import Visitor
+
+ARRIVAL_SECONDS = 10
+LESSON_SECONDS = 75
+RECONNECT_SECONDS = 120 + 15  # Streamlit keeps a session this long, in case its visitor returns.
+
+
+@dataclass
+class Tally:
+    ends: float
+    replies: list[float] = field(default_factory=list)
+    frames: int = 0
+    models: int = 0
+    errors: list[str] = field(default_factory=list)
+
+    def moves(self, chance: random.Random) -> Iterator[float]:
+        """The times of a visitor's moves: every two to four seconds until the end."""
+        while (when := time.monotonic() + chance.uniform(2, 4)) < self.ends:
+            yield when
+
+
+def pick(visitor: Visitor, kind: str, key: str, chance: random.Random) -> float:
+    """Choose any option of a widget."""
+    option = chance.choice(visitor.find(kind, key)[0].options)
+    if kind == "selectbox":
+        return visitor.set(kind, key, string_value=option)
+    return visitor.set(kind, key, string_array_value={"data": [getattr(option, "content", option)]})
+
+
+def set_thetas(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
+    for when in tally.moves(chance):
+        time.sleep(when - time.monotonic())
+        value = {"data": [chance.randrange(-50, 50) / 10]}
+        key = f"gates:t{chance.randrange(3)}"
+        tally.replies.append(visitor.set("slider", key, double_array_value=value))
+
+
+def retrain(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
+    for when in tally.moves(chance):
+        time.sleep(when - time.monotonic())
+        started = time.perf_counter()
+        pick(visitor, "slider", chance.choice(["trainer:rate", "trainer:units:0"]), chance)
+        while visitor.polled:  # The reply counts when the new result is there.
+            time.sleep(visitor.poll_seconds)
+            visitor.run(fragment=visitor.polled)
+        tally.replies.append(time.perf_counter() - started)
+
+
+def browse_scans(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
+    for when in tally.moves(chance):
+        time.sleep(when - time.monotonic())
+        tally.replies.append(pick(visitor, "button_group", "admri:example", chance))
+
+
+def play(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
+    visitor.ask_for_frame("playground", "play")
+    for when in tally.moves(chance):
+        while time.monotonic() < when:
+            took = visitor.ask_for_frame("playground")
+            tally.frames += 1
+            time.sleep(max(0, visitor.frame("playground")["again"] - took))
+        noise = {"data": [chance.randrange(0, 50, 5)]}
+        tally.replies.append(visitor.set("slider", "playground:noise", double_array_value=noise))
+
+
+def train_on_scans(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
+    """Upload the whole public set, then train the 2500-1670-4 network again and again."""
+    visitor.upload("Labelled scans", Path(os.environ["THETALAB_TEST_DATA"]) / "admri" / "admri.zip")
+    training = False
+    while time.monotonic() < tally.ends:
+        time.sleep(visitor.poll_seconds)
+        if visitor.polled:
+            visitor.run(fragment=visitor.polled)
+            continue
+        tally.models += training
+        tally.replies.append(visitor.set("button", label="Train", trigger_value=True))
+        training = True
+
+
+Behaviour = Callable[[Visitor, Tally, random.Random], None]
+CLASS: list[tuple[Behaviour, str, str]] = [
+    *[(train_on_scans, "admri", f"view=train&recipe=classic&seed={seed}") for seed in range(2)],
+    *[(play, "playground", f"seed={seed}") for seed in range(10)],
+    # Seeds of their own, so that no visitor is served another's cached run.
+    *[(retrain, "trainer", f"seed={seed}") for seed in range(12)],
+    *[(set_thetas, "gates", "")] * 12,
+    *[(browse_scans, "admri", "")] * 4,
+]
+
+
+def attend(address: str, seat: int, tally: Tally) -> None:
+    behave, page, query = CLASS[seat]
+    chance = random.Random(seat)
+    time.sleep(chance.uniform(0, ARRIVAL_SECONDS))
+    try:
+        stream = f"{address.replace('http', 'ws')}/_stcore/stream"
+        with connect(stream, max_size=None, proxy=None) as socket:
+            visitor = Visitor(socket, address, page, query)
+            tally.replies.append(visitor.run())
+            behave(visitor, tally, chance)
+        tally.errors += visitor.errors
+    except Exception as error:
+        tally.errors.append(f"{behave.__name__}: {error!r}")
+
+
+def rows() -> Iterator[Row]:
+    port = free_port()
+    command = [*THETALAB, "--classroom", "--no-browser", "--port", str(port)]
+    with serving(command, port, stdout=subprocess.DEVNULL) as process:
+        server, sizes = psutil.Process(process.pid), []
+        time.sleep(5)  # The teacher starts it before the class comes.
+        before = server.memory_info().rss / 2**20
+        tally = Tally(time.monotonic() + LESSON_SECONDS)
+        with ThreadPoolExecutor(len(CLASS)) as seats:
+            address = f"http://127.0.0.1:{port}"
+            visits = [seats.submit(attend, address, seat, tally) for seat in range(len(CLASS))]
+            while not all(visit.done() for visit in visits):
+                sizes.append(server.memory_info().rss / 2**20)
+                time.sleep(0.1)
+        yield Row("Errors", str(tally.errors or "none"), "", "none", not tally.errors)
+        median, slow = np.percentile(tally.replies, [50, 95])
+        replies = f"95th percentile {duration(slow)}, median {duration(median)}"
+        yield Row(f"{len(tally.replies):,} replies", replies, "", "under 1 s", bool(slow < 1))
+        rate = tally.frames / 10 / (LESSON_SECONDS - ARRIVAL_SECONDS / 2)
+        yield Row("Playground frames, each of 10 players", f"{rate:.1f} a second")
+        yield Row("MRI networks trained meanwhile", str(tally.models))
+        peak = max(sizes)
+        yield Row(
+            "Server memory",
+            f"{before:,.0f} MB idle",
+            "",
+            "under 2 GB",
+            peak < 2000,
+            f"{peak:,.0f} MB",
+        )
+        time.sleep(RECONNECT_SECONDS)
+        after = server.memory_info().rss / 2**20
+        fell = after - before < (peak - before) / 2
+        yield Row(
+            "Server memory after all have left", f"{after:,.0f} MB", "", "over halfway back", fell
+        )
