@@ -1,5 +1,6 @@
 """Names for a gate's units and thetas, and formulas with the numbers plugged in."""
 
+import math
 from typing import NamedTuple
 
 from ..nn import Network
@@ -37,7 +38,11 @@ def theta_names(network: Network) -> list[str]:
 
 
 def number(value: float, places: int = 3) -> str:
-    return f"{round(float(value), places) + 0.0:.10g}".replace("-", "−")
+    """Rounded to some places, or to more if it is small, so that it does not pass for 0."""
+    value = round(float(value), 9) + 0.0  # Below that is rounding error; and -0 becomes 0.
+    if value:
+        places = max(places, min(9, 1 - math.floor(math.log10(abs(value)))))
+    return f"{value:.{places}f}".rstrip("0").rstrip(".").replace("-", "−")
 
 
 def factor(value: float, places: int = 3) -> str:

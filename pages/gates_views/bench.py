@@ -110,21 +110,16 @@ class Bench:
             return
         units = units_of(self.player.network)
         for unit, place in zip(units, st.columns(len(units), gap="large"), strict=True):
-            roles = (f"{unit.name} bias", *(f"{source} to {unit.name}" for source in unit.inputs))
-            with place.container(horizontal=True, gap="small" if len(units) > 1 else "large"):
+            roles = ("bias", *(f"{source} → {unit.name}" for source in unit.inputs))
+            with place.grid(3, min_column_width=90, gap="small" if len(units) > 1 else "large"):
                 for index, name, role in zip(unit.thetas, unit.theta_names, roles, strict=True):
-                    value = self.thetas[index]
-                    reach = 10.0 if abs(value) <= 10 else 20.0 if abs(value) <= 20 else 100.0
-                    self.controls.slider(
-                        THETAS[index],
-                        f"**{name}** {role}",
-                        -reach,
-                        reach,
-                        value,
-                        step=0.1,
-                        format="%.1f",
-                        disabled=self.player.playing,
-                    )
+                    self._slider(index, f"**{name}** ({role})")
+
+    def _slider(self, index: int, label: str) -> None:
+        value = self.thetas[index]
+        reach = next(bound for bound in (10.0, 20.0, LARGEST_THETA) if abs(value) <= bound)
+        options = {"step": 0.1, "format": "%.1f", "disabled": self.player.playing}
+        self.controls.slider(THETAS[index], label, -reach, reach, value, **options)
 
 
 def _theta(text: str) -> float:

@@ -45,8 +45,10 @@ def show(bench: Bench) -> None:
     if circuit.right.all():
         st.success(f"Solved. Your thetas compute {gate.title}.", icon=":material/check_circle:")
     else:
-        task = f"{circuit.right.sum()} of 4 rows are right. Move the sliders until all four are."
-        st.info(task, icon=":material/flag:")
+        task = "Move the sliders until all four are right."
+        if not (gate.one_unit_can or circuit.has_hidden_layer):
+            task = "One unit can get three at most. For all four, switch to the hidden layer."
+        st.info(f"Rows right: {circuit.right.sum()} of 4. {task}", icon=":material/flag:")
     panels = column(
         row(
             pictures.diagram(circuit, bench.row),

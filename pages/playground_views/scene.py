@@ -33,7 +33,7 @@ class Scene:
             previews=True,
         )
         curves = cost_curves(self.player.history, ("Training", "Test"), height=9.5)
-        diagram = network_diagram(network, inputs, maps=maps.units, editors=editors, grow=2)
+        diagram = network_diagram(network, inputs, maps=maps.units, editors=editors, grow=1.75)
         return row(diagram, column(surface, curves))
 
     def readouts(self) -> dict[str, str]:

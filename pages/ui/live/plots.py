@@ -111,5 +111,6 @@ def cost_curves(
         description += f"; {names[1].lower()} cost {last.validation_cost:.3g}"
     costs = reports[:, 1:]
     highest = np.max(costs, where=np.isfinite(costs), initial=1e-3)
-    x, y = axis("Epoch", 0, epochs or max(10, last.epoch)), axis("", 0, 1.08 * highest)
+    x = axis("Epoch", 0, epochs or max(10, last.epoch)) | {"leastStep": 1}
+    y = axis("", 0, 1.08 * highest)
     return plot(title, x, y, curves, description=description, height=height, grow=grow)

@@ -51,7 +51,7 @@ class Diagram extends Picture {
     this.columns = layers.map((layer, index) => {
       const hasBias = detailed && index < layers.length - 1
       const slots = layer.units + (layer.more ? 1 : 0) + hasBias
-      const pitch = Math.min(room / slots, 5.5 * rem)
+      const pitch = Math.min(room / slots, (detailed ? 7.5 : 5.5) * rem)
       const slotY = slot => top + room / 2 + pitch * (slot - (slots - 1) / 2)
       const ys = Array.from({ length: layer.units }, (_, unit) => slotY(unit + hasBias))
       const radius = Math.min(largest, 0.44 * pitch)
@@ -131,7 +131,7 @@ class Diagram extends Picture {
 
   paintNumbers(pen, theme) {
     for (const { x0, y0, x1, y1, theta, lit, layer } of this.edges) {
-      const share = this.columns[layer].units > 1 ? 0.24 : 0.42 // Before the edges cross.
+      const share = this.columns[layer].units > 1 ? 0.26 : 0.42 // Before the edges cross.
       const [x, y] = [x0 + share * (x1 - x0), y0 + share * (y1 - y0)]
       const text = signed(theta)
       const width = textWidth(pen, theme, text, 0.85) + 0.5 * theme.rem

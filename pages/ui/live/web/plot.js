@@ -47,7 +47,8 @@ class Plot extends Picture {
   }
 
   paintAxes(pen, theme, box, place, left, yTicks) {
-    const { x, y, square } = this.panel
+    const { x, y, layers } = this.panel
+    const filled = layers.some(layer => layer.draw === "field")
     const { rem } = theme
     const bottom = box.y + box.height
     pen.beginPath()
@@ -57,10 +58,10 @@ class Plot extends Picture {
     for (const tick of yTicks) {
       const level = Math.round(place(0, tick)[1]) + 0.5
       write(pen, theme, tickText(tick), box.x - 0.35 * rem, level, { align: "right" })
-      if (!square) pen.moveTo(box.x, level), pen.lineTo(box.x + box.width, level)
+      if (!filled) pen.moveTo(box.x, level), pen.lineTo(box.x + box.width, level)
     }
-    if (square) pen.rect(box.x, box.y, box.width, box.height)
-    stroke(pen, theme.text, 1, square ? 0.3 : 0.12)
+    if (filled) pen.rect(box.x, box.y, box.width, box.height)
+    stroke(pen, theme.text, 1, filled ? 0.3 : 0.12)
     write(pen, theme, x.label, box.x + box.width / 2, bottom + 1.55 * rem, { size: 0.85 })
     pen.save()
     pen.translate(box.x - left + 0.55 * rem, box.y + box.height / 2)
@@ -130,9 +131,9 @@ function legendEntry(theme, layer) {
 }
 
 // About `count` round numbers, unless the axis brings its own.
-function ticks({ low, high, ticks: given }, count) {
+function ticks({ low, high, ticks: given, leastStep = 0 }, count) {
   if (given) return given
-  const rough = (high - low) / Math.max(2, count)
+  const rough = Math.max(leastStep, (high - low) / Math.max(2, count))
   const power = 10 ** Math.floor(Math.log10(rough))
   const step = power * [1, 2, 5, 10].find(factor => factor * power >= 0.8 * rough)
   const first = Math.ceil(low / step)

@@ -1,0 +1,74 @@
+"""The playground as it plays in Chromium, and the work behind a frame of each teaching view."""
+
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+
+from playwright.sync_api import Page
+
+from core.gates import GATES, random_thetas
+from core.gates.circuits import HIDDEN_LAYER, gate_network
+from core.gates.landscape import cost_surface
+from core.gates.walkthrough import Walkthrough
+from tests.harness import chromium, dashboard, settle
+
+from .measure import Row, duration, timed
+from .pages import LAPTOP
+
+SECONDS = 4
+REPEATS = 3
+# 600 points with a tenth held out leaves 540 to train on, the nearest above 500.
+PLAYED = {
+    "4-2, 540 training points, full batch": ("points=600&test=10", (15, 300)),
+    "8 layers of 16, 900 training points": (f"points=1000&test=10&layers={'16,' * 7}16", None),
+}
+READ_OUT = """(board, name) => parseFloat([...board.shadowRoot.querySelectorAll("dt")]
+  .find(term => term.textContent === name).nextSibling.textContent.replace(",", ""))"""
+
+
+def start_playing(page: Page, address: str, link: str) -> float:
+    page.goto(f"{address}/playground?{link}")
+    settle(page)
+    play = page.get_by_role("button", name="Play", exact=True)
+    play.hover()
+    pressed = time.perf_counter()
+    play.click()
+    return pressed
+
+
+def rates(page: Page, address: str, link: str) -> tuple[float, float]:
+    """Frames drawn and epochs shown, each a second, counted from the press of Play."""
+    pressed = start_playing(page, address, link)
+    page.wait_for_timeout(1000 * SECONDS)
+    board = page.locator("theta-board")
+    frames, epochs = board.evaluate("board => board.framesDrawn"), board.evaluate(READ_OUT, "Epoch")
+    seconds = time.perf_counter() - pressed
+    return frames / seconds, epochs / seconds
+
+
+def seconds_to_solve_the_spiral(page: Page, address: str, seed: int) -> float:
+    pressed = start_playing(page, address, f"preset=spiral&seed={seed}")
+    solved = f"board => ({READ_OUT})(board, 'Test accuracy') >= 98"
+    page.wait_for_function(solved, arg=page.locator("theta-board").element_handle())
+    return time.perf_counter() - pressed
+
+
+def rows() -> Iterator[Row]:
+    with dashboard(stdout=subprocess.DEVNULL) as address, chromium() as browser:
+        page = browser.new_page(viewport=LAPTOP)
+        for name, (link, least) in PLAYED.items():
+            runs = [rates(page, address, link) for _ in range(REPEATS)]
+            frames, epochs = map(statistics.median, zip(*runs, strict=True))
+            yield Row(
+                f"Playground in Chromium: {name}",
+                f"{frames:.0f} frames and {epochs:.0f} epochs a second",
+                target=f"{least[0]} frames, {least[1]} epochs" if least else "",
+                met=frames >= least[0] and epochs >= least[1] if least else None,
+            )
+        slowest = max(seconds_to_solve_the_spiral(page, address, seed) for seed in range(REPEATS))
+        work = f"Spiral preset, from Play to 98% test accuracy, slowest of {REPEATS} seeds"
+        yield Row(work, duration(slowest), target="5 s", met=slowest <= 5)
+    gate, network = GATES["xor"], gate_network(random_thetas(HIDDEN_LAYER, 1))
+    yield timed("Cost surface of XOR", lambda: cost_surface(gate, network, (0, 8), [(-9, 9)] * 2))
+    yield timed("Step-through of XOR, all steps", lambda: Walkthrough(gate, network, 3, 2.0))

@@ -1,0 +1,80 @@
+import gc
+import threading
+import weakref
+
+import numpy as np
+
+from core.gates import GATES
+from core.gates.circuits import learning
+from core.nn import Network
+from pages.ui.live import Player, cost_curves, network_diagram
+
+
+def and_gate():
+    return learning(GATES["and"], [0.5, -1, 1], 2.0)
+
+
+def at_rest(player):
+    while player.busy:
+        threading.Event().wait(0.005)
+    return player
+
+
+def test_playing_pausing_and_stepping_end_where_one_plain_run_does():
+    player = Player(and_gate(), pace=7, keep_trail=True)
+    player.step()
+    assert at_rest(player).history[-1].epoch == 1
+    player.play()
+    player.advance()
+    assert at_rest(player).history[-1].epoch == 8
+    player.pause()
+    assert not player.playing
+    player.play()
+    while player.playing:
+        player.advance()
+    plain = and_gate().run()
+    assert player.finished
+    assert player.history == plain.history
+    assert np.array_equal(player.network.thetas, plain.network.thetas)
+    assert len(player.trail) == len(plain.history)
+
+
+def test_a_slow_epoch_does_not_hold_up_a_frame():
+    training, go_on = and_gate(), threading.Event()
+    find_gradient = training.objective.find_gradient
+    training.objective.find_gradient = lambda batch: go_on.wait(30) and find_gradient(batch)
+    player = Player(training, playing=True)
+    player.advance()
+    assert player.busy
+    assert len(player.history) == 1
+    go_on.set()
+    assert len(at_rest(player).history) > 1
+
+
+def test_training_goes_on_from_an_edited_theta():
+    player = Player(and_gate())
+    player.set_theta(0, -50.0)
+    player.step()
+    assert -50 < at_rest(player).network.thetas[0] < -49
+
+
+def test_a_dropped_player_frees_its_run_without_a_collection():
+    gc.disable()
+    try:
+        player = Player(and_gate())
+        player.step()
+        alive = weakref.ref(at_rest(player))
+        del player
+        assert alive() is None
+    finally:
+        gc.enable()
+
+
+def test_frames_stay_small_for_wide_networks_and_long_runs():
+    layers = network_diagram(Network.random((2500, 400, 4)))["layers"]
+    assert [layer["units"] + layer["more"] for layer in layers] == [2500, 400, 4]
+    assert layers[1]["thetas"].shape == (16, 33)
+    history = and_gate().run().history
+    points = cost_curves(history)["layers"][0]["points"]
+    assert len(points) <= 202
+    assert [tuple(points[0]), tuple(points[-1])] == [history[0][:2], history[-1][:2]]

@@ -1,0 +1,106 @@
+import inspect
+from dataclasses import replace
+
+import pytest
+
+from core.nn import Passes, activations
+from core.playground import PRESETS, Setup
+
+
+def thetas(app):
+    return list(app.session_state["gates_run"].player.network.thetas)
+
+
+def setup(app):
+    return app.session_state["playground_run"].experiment.setup
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+
+
+@pytest.mark.parametrize("view", ["explore", "challenge", "steps", "surface"])
+@pytest.mark.parametrize(("network", "count"), [("unit", 3), ("hidden", 9)])
+def test_every_view_copes_with_extreme_thetas(open_app, view, network, count):
+    values = [100, -100, 100, 0, 0, 0, -100, -100, -100][:count]
+    link = {f"t{index}": value for index, value in enumerate(values)}
+    app = open_app("gates", view=view, gate="xnor", network=network, **link)
+    assert thetas(app) == values
+    assert view == "steps" or [slider.value for slider in app.slider] == values
+
+
+@pytest.mark.parametrize("bad", ["nan", "inf", "101", "two", ""])
+def test_a_bad_theta_in_a_link_falls_back_with_a_notice(open_app, bad):
+    app = open_app("gates", t0=bad, t1=5)
+    assert thetas(app) == [-3, 5, 2]
+    assert len(app.toast) == 1
+
+
+@pytest.mark.parametrize("gate", ["and", "false", "true", "not-x2", "x1-not-x2"])
+def test_a_challenge_never_opens_solved(open_app, gate):
+    assert not open_app("gates", view="challenge", gate=gate).success
+
+
+def test_stepping_to_the_end_keeps_the_update(open_app):
+    app = open_app("gates", view="steps", rate=1)
+    for _ in range(9):
+        press(app, "Next")
+    press(app, "Keep these thetas")
+    assert thetas(app) == pytest.approx([-3 + 0.2689, 2.2689, 2.2689])  # h - y = 0.7311 - 1
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_link_opens_each_preset_and_overrides_it(open_app, name):
+    app = open_app("playground", preset=name, seed=7)
+    assert setup(app) == replace(PRESETS[name].setup, seed=7)
+
+
+def test_a_link_holds_the_network(open_app):
+    link = {"layers": "3,5,2", "activations": "relu,sigmoid", "features": "sin1,x2,x2"}
+    app = open_app("playground", thetas="4_-2.5", **link)
+    network = app.session_state["playground_run"].player.network
+    assert network.sizes == (2, 3, 5, 2, 1)
+    assert network.activations == ("relu", "sigmoid", "sigmoid")
+    assert network.thetas[4] == -2.5
+    app.selectbox(key="playground:data").select("three").run()
+    assert setup(app).thetas == ()
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"layers": "17"},
+        {"layers": ",".join("1" * 9)},
+        {"layers": "4,,2"},
+        {"activations": "softmax"},
+        {"features": "x3"},
+        {"points": "100000"},
+        {"thetas": "999_1"},
+        {"thetas": "0_nan"},
+        {"thetas": "1_2_3"},
+    ],
+)
+def test_a_bad_playground_link_falls_back_with_a_notice(open_app, link):
+    app = open_app("playground", **link)
+    assert setup(app) == Setup()
+    assert len(app.toast) == 1
+
+
+def test_only_the_learning_rate_changes_without_a_restart(open_app):
+    app = open_app("playground")
+    player = app.session_state["playground_run"].player
+    app.selectbox(key="playground:rate").select(1.0).run()
+    assert app.session_state["playground_run"].player is player
+    assert player.training.learning_rate == 1.0
+    app.selectbox(key="playground:l2").select(0.01).run()
+    assert app.session_state["playground_run"].player.training.settings.l2 == 0.01
+
+
+def test_the_code_shown_is_the_code_that_runs(open_app):
+    app = open_app("playground", activations="relu")
+    app.session_state["code:activation"] = app.session_state["code:backward"] = True
+    shown = [code.value for code in app.run().code]
+    assert inspect.getsource(activations.relu_slope) in shown[0]
+    assert "tanh" not in shown[0]
+    assert all(line.strip() in shown[1] for line in inspect.getsourcelines(Passes.backward)[0])
