@@ -13,7 +13,7 @@ from ..nn.arrays import Array
 from .filters import blockwise, separable, smoothed
 from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Pixels, ScanSet
 
-TISSUE_LEVELS = {"fluid": 60, "grey matter": 128}  # once aligned, with white matter at 220
+TISSUE_LEVELS = {"fluid": 70, "grey matter": 122}  # once aligned, with white matter at 220
 _TISSUE_SPREAD = 44
 _REGION = 8  # pixels a side
 

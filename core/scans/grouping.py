@@ -5,7 +5,7 @@ Short codes propose pairs, a tile at a time, and the full detail decides.
 """
 
 from collections.abc import Generator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
@@ -31,10 +31,11 @@ _NEAR_MISS = 0.57  # better than any two people in the public set
 _PROPOSE = 0.52  # a code's correlation is within about 0.05 of the detail's
 _TILE, _PAIRS = 1024, 512
 _PROBES = 40
-_PROBE_ANGLES = (*range(-24, 25, 4), 180)
+_ANGLES = (*range(-24, 25, 4), 180)
 
 
-class People(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class People:
     """`ids` numbers each scan's group from 0. `doubt` says why the groups may not be people."""
 
     ids: Array
@@ -75,7 +76,8 @@ def link_slices(plain: Pixels) -> Generator[Step, None, tuple[Array, Array]]:
     tiles = [(top, left) for top in range(0, count, _TILE) for left in range(top, count, _TILE)]
     for done, (top, left) in enumerate(tiles):
         alike = short[top : top + _TILE] @ short[left : left + _TILE].T > _PROPOSE
-        pairs = np.column_stack(np.divmod(np.flatnonzero(alike), alike.shape[1])) + (top, left)
+        down, across = np.divmod(np.flatnonzero(alike), alike.shape[1])
+        pairs = np.column_stack([top + down, left + across])
         pairs = pairs[pairs[:, 0] < pairs[:, 1]]
         # Pairs already in one group need no check, so a heap of copies costs no more than a chain.
         while len(pairs := pairs[ids[pairs[:, 0]] != ids[pairs[:, 1]]]):
@@ -140,7 +142,7 @@ def _share_with_copies(aligned: Pixels, ids: Array) -> float:
     found = []
     for row in np.random.default_rng(0).permutation(len(ids))[:_PROBES]:
         picture = Image.fromarray(aligned[row])
-        turned = np.stack([picture.rotate(angle, Image.BILINEAR) for angle in _PROBE_ANGLES])
+        turned = np.array([picture.rotate(angle, Image.Resampling.BILINEAR) for angle in _ANGLES])
         likeness = unit(known.encode(np.concatenate([turned, turned[:, :, ::-1]]))) @ columns
         found.append(likeness[:, ids != ids[row]].max(initial=0) > SAME_PERSON)
     return float(np.mean(found))

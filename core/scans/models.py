@@ -30,7 +30,7 @@ from .scan_set import Pixels, ScanSet
 from .scores import MOST_REPEATS, SPLITS, HeldOut
 
 SHIPPED = ("calibrated", "classic")
-MOST_CLASSES = 50
+MOST_CLASSES, MOST_SCANS = 50, 100_000
 _LARGEST_VALUE = 1e6
 
 
@@ -145,11 +145,11 @@ def _check(model: Model) -> None:
     if "fingerprints" in model.record:
         known = Fingerprints(**model.record["fingerprints"])
         _expect(known.mean, "f", (DETAIL_LENGTH,))
-        _expect(known.codes, "i", (len(known.codes), CODE_LENGTH), -128, 127)
+        _expect(known.codes, "i", (min(len(known.codes), MOST_SCANS), CODE_LENGTH), -128, 127)
     for split, stored in model.record.get("held_out", {}).items():
         held_out = HeldOut(**stored)
         count, repeats = len(held_out.labels), len(held_out.probabilities)
-        if split not in SPLITS or repeats > MOST_REPEATS:
+        if split not in SPLITS or repeats > MOST_REPEATS or count > MOST_SCANS:
             raise ValueError("These are not held-out predictions.")
         _expect(held_out.labels, "i", (count,), 0, classes - 1)
         _expect(held_out.probabilities, "f", (repeats, count, classes), 0, 1)
@@ -165,7 +165,7 @@ def _expect(
     low: float = -_LARGEST_VALUE,
     high: float = _LARGEST_VALUE,
 ) -> None:
-    if (array.dtype.kind, array.shape) != (kind, shape):
+    if (array.dtype.kind, array.shape) != (kind, shape) or array.itemsize > 8:
         raise ValueError("An array has the wrong type or shape.")
     if not low <= float(array.min()) <= float(array.max()) <= high:
         raise ValueError("An array holds impossible values.")

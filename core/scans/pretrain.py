@@ -19,7 +19,7 @@ from .scan_set import Pixels, ScanSet
 from .scores import Scores, held_out_of, intervals, score
 from .training import Plan, train_scans
 
-SEED = 100  # The recipes were developed on seeds 0 to 9. Keep the reported ones fresh.
+SEED = 200  # Seeds below this one were used in development, so their scores are not fresh.
 REPEATS = 10
 
 

@@ -1,4 +1,4 @@
-"""Three ways to train the one network on scans. Each fits on the rows it is given, and no others."""
+"""Three ways to train the one network on scans. Each sees only the rows it is given."""
 
 import math
 from collections.abc import Callable, Generator
@@ -21,10 +21,10 @@ from .scan_set import Pixels
 
 TUTORIAL_ITERATIONS = 1000
 COMPONENTS = 128
-PENALTIES = (0.0125, 0.05, 0.2, 0.8)  # The last leaves little but the class frequencies.
+PENALTIES = (0.006, 0.06, 0.6)  # The last leaves little but the class frequencies.
 _LOSS_TO_SPARE = 0.015
 _MEMBERS = 5
-_WHOLE_BRAIN = 1.5
+_WHOLE_BRAIN = 1.5  # see _tissue_projection
 _SHARPNESS_DOUBT = 15.0
 
 

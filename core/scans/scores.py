@@ -17,6 +17,7 @@ SPLITS = {
 }
 MOST_REPEATS = 20
 RESAMPLES = 1000
+_MOST_RESAMPLED = 30_000  # people x repeats; more would hold a page up for seconds
 
 
 class HeldOut(NamedTuple):
@@ -65,9 +66,9 @@ def baseline(held_out: HeldOut) -> Scores:
 
 
 def intervals(held_out: HeldOut, classes: tuple[str, ...]) -> tuple[Scores, Scores] | None:
-    """95% intervals' low and high ends. People are resampled, as their slices are not independent."""
+    """The ends of 95% intervals. People are resampled, as their slices are not independent."""
     labels, people, repeats = held_out
-    if people is None:
+    if people is None or (int(people.max()) + 1) * len(repeats) > _MOST_RESAMPLED:
         return None
     given = repeats[:, np.arange(len(labels)), labels].astype(np.float64)
     losses = -np.log(np.maximum(given, np.finfo(np.float64).eps))
@@ -75,13 +76,13 @@ def intervals(held_out: HeldOut, classes: tuple[str, ...]) -> tuple[Scores, Scor
     right = np.bincount(people, (repeats.argmax(axis=2) == labels).mean(axis=0))
     loss = np.bincount(people, losses.mean(axis=0))
     positive, risks = _person_risks(held_out, people)
-    random, draws = np.random.default_rng(0), []
+    random, ordered, draws = np.random.default_rng(0), classes == CLASSES, []
     for _ in range(RESAMPLES):
         drawn = random.integers(len(slices), size=len(slices))
         total = slices[drawn].sum()
-        areas = [auc(positive[drawn], risk[drawn]) for risk in risks if classes == CLASSES]
-        draws.append((right[drawn].sum() / total, loss[drawn].sum() / total, np.mean(areas or 0)))
-    low, high = np.transpose([_ends(column) for column in np.transpose(draws)]).tolist()
+        area = np.mean([auc(positive[drawn], risk[drawn]) for risk in risks]) if ordered else np.nan
+        draws.append((right[drawn].sum() / total, loss[drawn].sum() / total, area))
+    low, high = np.transpose([_ends(column) for column in np.array(draws).T]).tolist()
     return Scores(*low), Scores(*high)
 
 

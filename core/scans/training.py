@@ -15,7 +15,7 @@ from .features import FEATURES
 from .filters import blockwise
 from .fingerprints import take_fingerprints
 from .grouping import People
-from .models import MOST_CLASSES, as_shares
+from .models import MOST_CLASSES, MOST_SCANS, as_shares
 from .recipes import RECIPES, Fitted, Task
 from .scan_set import ScanSet
 from .scores import MOST_REPEATS, HeldOut
@@ -97,8 +97,9 @@ def train_scans(scans: ScanSet, people: People, plan: Plan) -> Generator[Step, N
 
 
 def check_trainable(scans: ScanSet) -> None:
-    if len(scans) < FEWEST_SCANS:
-        raise InputError(f"Training needs at least {FEWEST_SCANS} scans; there are {len(scans)}.")
+    if not FEWEST_SCANS <= len(scans) <= MOST_SCANS:
+        needs = f"at least {FEWEST_SCANS} scans and at most {MOST_SCANS:,}"
+        raise InputError(f"Training takes {needs}; there are {len(scans):,}.")
     if scans.labels.min() < 0:
         raise InputError("Some of these scans have no class. Train on the labelled ones.")
     if len(np.unique(scans.labels)) < 2:

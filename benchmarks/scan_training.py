@@ -1,0 +1,166 @@
+"""Training on the MRI set, beside PyTorch and scikit-learn; then grouping and the rest."""
+
+import os
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measure import US, Row, compared, race, timed
+from core.jobs import finish
+from core.metrics import accuracy
+from core.nn.arrays import Array
+from core.scans.explain import heat_map
+from core.scans.features import FEATURES
+from core.scans.fingerprints import overlap
+from core.scans.grouping import find_people
+from core.scans.leakage import leakage_lesson
+from core.scans.models import SHIPPED, probabilities, shipped_model
+from core.scans.projection import whiten
+from core.scans.reading import read_scans
+from core.scans.recipes import COMPONENTS, Task, classic_settings, classic_start
+from core.scans.scan_set import ScanSet
+from core.scans.training import TEST_SHARE, Plan, fit, train_scans
+from core.splits import Split, split
+from tests.harness import THETALAB
+
+GOAL, SEED, HIDDEN, MOST_EPOCHS = 0.98, 300, 1670, 150
+
+Predictor = Callable[[Array], Array]
+
+
+def rows() -> Iterator[Row]:
+    archive = Path(os.environ["THETALAB_TEST_DATA"]) / "admri" / "admri.zip"
+    scans = finish(read_scans([archive]))
+    yield from to_98_percent(scans)
+    yield from features(scans)
+    command = [*THETALAB, "train-scans", str(archive), "--json"]
+    run = partial(subprocess.run, command, check=True, capture_output=True)
+    yield compared("`thetalab train-scans`, zip to scores", race({US: run})[0], {})
+    yield from ten_times(scans)
+
+
+def to_98_percent(scans: ScanSet) -> Iterator[Row]:
+    """Everyone gets the same pixels. An untimed run finds the fewest epochs that a peer needs."""
+    x, labels = FEATURES["aligned"].inputs(scans), scans.labels
+    parts = split(labels, TEST_SHARE, SEED)
+    task = Task(x, labels, np.arange(len(x)), scans.classes, scans.aligned, parts.train, SEED)
+
+    def ours() -> Predictor:
+        return finish(fit("classic", task, parts.train))[0].network.predict
+
+    def right(predict: Predictor) -> float:
+        return accuracy(labels[parts.test], predict(x[parts.test]).argmax(axis=1))
+
+    def timed_peer(peer: Callable[..., Iterator[Predictor]]) -> Callable[[], Predictor]:
+        epochs = 0
+        for predict in peer(x, labels, parts):
+            epochs += 1
+            if right(predict) >= GOAL or epochs == MOST_EPOCHS:
+                break
+        print(f"  a peer needs {epochs} epochs", file=sys.stderr)
+        return lambda: [one for _, one in zip(range(epochs), peer(x, labels, parts), strict=False)][
+            -1
+        ]
+
+    alone = {"PyTorch": partial(pytorch, helped=False)}
+    helped = {"PyTorch": partial(pytorch, helped=True), "scikit-learn": scikit_learn}
+    for work, peers, target in (
+        ("2500-1670-4 to 98% on held-out slices, fits included", alone, 10),
+        ("The same, with peers given our projection, start and settings", helped, 1),
+    ):
+        seconds, results = race({US: ours} | {name: timed_peer(p) for name, p in peers.items()})
+        reached = {name: right(predict) for name, predict in results.items()}
+        row = compared(work, seconds, dict.fromkeys(peers, target))
+        scores = ", ".join(f"{name} {score:.1%}" for name, score in reached.items())
+        yield row._replace(work=f"{work} ({scores})", met=row.met and reached[US] >= GOAL)
+
+
+def pytorch(x: Array, labels: Array, parts: Split, helped: bool) -> Iterator[Predictor]:
+    """Yields after each epoch. Unhelped, it standardises each pixel."""
+    import torch
+
+    torch.manual_seed(SEED)
+    train = x[parts.train]
+    if helped:
+        projection, inputs = whiten(train, COMPONENTS, SEED)
+        prepare, settings = projection.apply, classic_settings(len(train), SEED)
+        rate, batch = settings.learning_rate, settings.batch_size
+    else:
+        mean, deviation = train.mean(0, np.float32), train.std(0, np.float32) + 1
+
+        def prepare(x: Array) -> Array:
+            return np.asarray((x - mean) / deviation)
+
+        inputs, rate, batch = prepare(train), 0.003, 256
+    layers = torch.nn.Linear(inputs.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 4)
+    if helped:
+        for layer, theta in zip(
+            layers, classic_start(COMPONENTS, HIDDEN, 4, SEED).layers, strict=True
+        ):
+            layer.weight.data, layer.bias.data = (
+                torch.tensor(theta[:, 1:]),
+                torch.tensor(theta[:, 0]),
+            )
+    network = torch.nn.Sequential(layers[0], torch.nn.Sigmoid(), layers[1])
+    optimiser = torch.optim.Adam(network.parameters(), rate, fused=True)
+    examples, targets = torch.from_numpy(inputs), torch.eye(4)[labels[parts.train]]
+    while True:
+        for chosen in torch.randperm(len(examples)).split(batch):
+            optimiser.zero_grad()
+            logits = network(examples[chosen])
+            torch.nn.functional.binary_cross_entropy_with_logits(logits, targets[chosen]).backward()
+            optimiser.step()
+        yield lambda x: network(torch.from_numpy(prepare(x))).detach().numpy()
+
+
+def scikit_learn(x: Array, labels: Array, parts: Split) -> Iterator[Predictor]:
+    from sklearn.neural_network import MLPClassifier
+
+    projection, inputs = whiten(x[parts.train], COMPONENTS, SEED)
+    settings, targets = (
+        classic_settings(len(inputs), SEED),
+        np.eye(4, dtype=int)[labels[parts.train]],
+    )
+    network = MLPClassifier((HIDDEN,), activation="logistic", alpha=0, random_state=SEED)
+    network.set_params(batch_size=settings.batch_size, learning_rate_init=settings.learning_rate)
+    with warnings.catch_warnings(action="ignore"):  # It has no thetas to set until it has run.
+        network.partial_fit(inputs[:1], targets[:1], classes=range(4))
+    for place, theta in enumerate(classic_start(COMPONENTS, HIDDEN, 4, SEED).layers):
+        network.coefs_[place][:], network.intercepts_[place][:] = theta[:, 1:].T, theta[:, 0]
+    while True:
+        network.partial_fit(inputs, targets)
+        yield lambda x: network.predict_proba(projection.apply(x))
+
+
+def features(scans: ScanSet) -> Iterator[Row]:
+    people = finish(find_people(scans))
+    yield timed("Group 6,400 slices into people", lambda: finish(find_people(scans)))
+    yield timed("The leakage lesson, both splits", lambda: finish(leakage_lesson(scans, people)))
+    for name in SHIPPED:
+        model = shipped_model(name)
+        train = partial(train_scans, scans, people, Plan(name))
+        yield timed(f"Train, score and fingerprint {name}", lambda work=train: finish(work()))
+        yield timed(f"6,400 answers from {name}", partial(probabilities, model, scans))
+        yield timed(f"A heat map from {name}", partial(heat_map, model, scans, 0, 1))
+    yield timed("Check 6,400 scans for training overlap", partial(overlap, model, scans))
+
+
+def ten_times(scans: ScanSet) -> Iterator[Row]:
+    """Ten copies, each rolled sideways by its own amount, so that they are 2,000 people."""
+    many = scans.take(np.tile(np.arange(len(scans)), 10))
+    many = replace(many, plain=np.concatenate([np.roll(scans.plain, 5 * n, 2) for n in range(10)]))
+    held = many.plain.nbytes + many.aligned.nbytes
+    people = finish(find_people(many))
+    work = {"Group": partial(find_people, many)}
+    work |= {f"Train {name} on": partial(train_scans, many, people, Plan(name)) for name in SHIPPED}
+    for title, start in work.items():
+        row = timed(f"{title} 64,000 scans", lambda start=start: finish(start()), repeats=1)
+        megabytes = int(row.memory.removesuffix(" MB").replace(",", "")) + held // 2**20
+        memory = f"{megabytes:,} MB, scans included"
+        yield row._replace(target="under 3 GB", met=megabytes < 3 * 1024, memory=memory)

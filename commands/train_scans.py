@@ -1,0 +1,121 @@
+"""`thetalab train-scans`."""
+
+import argparse
+import math
+import sys
+from typing import TYPE_CHECKING, Any
+
+from commands.output import check_destination, print_json, printable, with_progress
+
+if TYPE_CHECKING:
+    from core.model import Model
+    from core.scans.grouping import People
+    from core.scans.scan_set import ScanSet
+
+
+def add_parsers(subparsers: Any) -> None:
+    parser = subparsers.add_parser("train-scans", help="train a network on labelled MRI slices")
+    parser.add_argument("path", metavar="PATH", help="class folders, a zip or a classic pickle")
+    parser.add_argument(
+        "--recipe",
+        choices=("calibrated", "classic", "tutorial"),
+        default="calibrated",
+        help="tutorial is the classic network trained by TNC on raw pixels, which takes hours",
+    )
+    parser.add_argument("--split", choices=("person", "slice"), default="person")
+    parser.add_argument("--groups", metavar="FILE", help="a table of files and their people")
+    parser.add_argument("--folds", type=int, metavar="K", help="cross-validate, then train on all")
+    parser.add_argument("--repeats", type=int, default=1, metavar="N", help="deals of the folds")
+    parser.add_argument("--epochs", type=int, metavar="N", help="instead of the recipe's own")
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--out", metavar="FILE", help="save the model (.npz)")
+    parser.add_argument("--json", action="store_true", help="print one JSON value")
+    parser.set_defaults(run=train)
+
+
+def train(arguments: argparse.Namespace) -> None:
+    from core.model import save_model
+    from core.scans.training import Plan, train_scans
+
+    options = ("recipe", "split", "folds", "repeats", "seed", "epochs")
+    plan = Plan(**{name: getattr(arguments, name) for name in options})
+    check_destination(arguments.out, *filter(None, (arguments.path, arguments.groups)))
+    scans, warnings = _read(arguments.path)
+    people = _people(scans, arguments.groups)
+    if people.doubt and people.can_split:
+        warnings.append(f"The people behind these scans are not known. {people.doubt}")
+        warnings.append("Scores may be too high. If you know the people, give them with --groups.")
+    elif plan.split == "slice":
+        warnings.append("A split by slice tests on people the network has met, which flatters it.")
+    for warning in warnings:
+        print(printable(warning), file=sys.stderr)
+    model = with_progress(train_scans(scans, people, plan))
+    if arguments.out:
+        save_model(model, arguments.out)
+    report = _report(model, people) | {"warnings": warnings}
+    if arguments.json:
+        print_json(report)
+    else:
+        _print(report)
+
+
+def _read(path: str) -> tuple["ScanSet", list[str]]:
+    from core.scans.reading import read_scans
+
+    found = with_progress(read_scans([path]))
+    found.require_some()
+    warnings = [f"Left out {problem.name}: {problem.reason}" for problem in found.problems[:5]]
+    if len(found.problems) > 5:
+        warnings.append(f"Left out {len(found.problems) - 5:,} more unreadable files.")
+    scans = found.labelled()
+    if len(scans) < len(found):
+        warnings.append(f"Left out {len(found) - len(scans):,} scans that are in no class folder.")
+    return scans, warnings
+
+
+def _people(scans: "ScanSet", table: str | None) -> "People":
+    from core.scans.grouping import find_people
+
+    if table is None:
+        return with_progress(find_people(scans))
+    from core.scans.people_table import read_people
+
+    return read_people(table, scans)
+
+
+def _report(model: "Model", people: "People") -> dict[str, Any]:
+    from core.scans.scores import baseline, held_out_of, intervals, score
+
+    ((split, held_out),) = held_out_of(model).items()
+    scores, ends = score(held_out, model.classes), intervals(held_out, model.classes)
+    return {
+        "recipe": model.record["plan"]["recipe"],
+        "split": split,
+        "classes": model.classes,
+        "scans": len(people.ids),
+        "people": None if people.doubt else people.groups,
+        "held_out_scans": len(held_out.labels),
+        **scores._asdict(),
+        "intervals": ends and dict(zip(scores._fields, zip(*ends, strict=True), strict=True)),
+        "baseline": baseline(held_out)._asdict(),
+        "confusion": held_out.confusion,
+        "seconds": model.record["seconds"],
+    }
+
+
+def _print(report: dict[str, Any]) -> None:
+    people = f" of {report['people']:,} people" if report["people"] else ""
+    print(f"{report['scans']:,} scans{people}; {report['recipe']} took {report['seconds']:.2f} s.")
+    print(f"On {report['held_out_scans']:,} scans held out by {report['split']}:")
+    titles = {"slice_accuracy": "accuracy", "log_loss": "log loss", "person_auc": "person AUC"}
+    for name, title in titles.items():
+        if not math.isnan(report[name]):
+            ends = report["intervals"] and "95%: {:.3f} to {:.3f}; ".format(
+                *report["intervals"][name]
+            )
+            guess = f"guessing: {report['baseline'][name]:.3f}"
+            print(f"  {title:11} {report[name]:.3f}  ({ends or ''}{guess})")
+    names = [printable(name)[:13] for name in report["classes"]]
+    print("\n" + "".join(f"{cell:>14}" for cell in ("true \\ said", *names)))
+    for name, counts in zip(names, report["confusion"], strict=True):
+        print("".join(f"{cell:>14}" for cell in (name, *counts)))

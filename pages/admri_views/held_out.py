@@ -1,0 +1,37 @@
+"""Drawing held-out scores, for the scores, leakage and train views."""
+
+import math
+
+import streamlit as st
+
+from core.nn.arrays import Array
+from core.scans.scores import HeldOut, Scores, baseline, intervals, score
+
+_MEASURES = (
+    ("Slices right", ".1%"),
+    ("Log loss (lower is better)", ".3f"),
+    ("AUC for any dementia, by person", ".3f"),
+)
+
+
+def show_headline(title: str, counts: Array) -> None:
+    total = counts.sum()
+    st.subheader(f"{title}: {counts.trace() / total:.0%} right", anchor=False)
+    st.caption(
+        f"{total:,} held-out slices. Always answering the commonest class "
+        f"gets {counts.sum(axis=1).max() / total:.0%}."
+    )
+
+
+def figures_table(held_out: HeldOut, classes: tuple[str, ...]) -> str:
+    """Markdown. The intervals take a moment, so keep the result."""
+    unknown = Scores(math.nan, math.nan, math.nan)
+    columns = score(held_out, classes), *(intervals(held_out, classes) or (unknown, unknown))
+    rows = ["| | Score | 95% interval | Guessing |", "| --- | --- | --- | --- |"]
+    for (title, style), value, low, high, guess in zip(
+        _MEASURES, *columns, baseline(held_out), strict=True
+    ):
+        if not math.isnan(value):
+            ends = "unknown" if math.isnan(low) else f"{low:{style}} to {high:{style}}"
+            rows.append(f"| {title} | **{value:{style}}** | {ends} | {guess:{style}} |")
+    return "\n".join(rows)

@@ -1,0 +1,103 @@
+"""The leakage lesson: the same network under two splits, trained live."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.scans.grouping import People
+from core.scans.leakage import Lesson, Trial, leakage_lesson
+from core.scans.scan_set import ScanSet
+from pages.ui.confusion import confusion_table
+from pages.ui.controls import Controls
+from pages.ui.jobs import run_job
+
+from .data import labelled_scans
+from .held_out import show_headline
+from .people import offer_people_table, people_of
+from .pictures import show_scan
+
+_STARTED, _EXAMPLE = "admri_leakage_started", "admri_leakage_example"
+_QUESTION = (
+    "One network is trained twice. The first time, a random fifth of the **slices** is held out "
+    "to test it. The second time, a fifth of the **people**. Which score will be higher, "
+    "and by how much?"
+)
+
+
+def show(controls: Controls) -> None:
+    scans = labelled_scans()
+    started = scans is not None and st.session_state.get(_STARTED) == id(scans)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Another test slice" if started else "Train both ways",
+            type="secondary" if started else "primary",
+            icon=":material/shuffle:" if started else ":material/play_arrow:",
+            disabled=scans is None,
+            on_click=_next_example if started else partial(_start, scans),
+        )
+        tip = "Deals the labels to people at random, so that there is nothing true left to learn."
+        random_labels = controls.toggle("random", "Random labels", help=tip)
+        offer_people_table(controls)
+        with st.popover("Seed", icon=":material/casino:"):
+            seed = controls.number("seed", "Seed", 0, 999_999, 0, help="Decides both splits.")
+    if scans is None or not started:
+        st.markdown(_QUESTION)
+    elif people := people_of(scans):
+        work = partial(leakage_lesson, scans, people, random_labels, seed)
+        if lesson := run_job(
+            "admri_leakage", (scans, people, random_labels, seed), work, heavy=True
+        ):
+            _show_lesson(lesson, scans, people, random_labels)
+
+
+def _start(scans: ScanSet | None) -> None:
+    st.session_state[_STARTED] = id(scans)
+
+
+def _next_example() -> None:
+    st.session_state[_EXAMPLE] = st.session_state.get(_EXAMPLE, 0) + 1
+
+
+def _show_lesson(lesson: Lesson, scans: ScanSet, people: People, random_labels: bool) -> None:
+    honest = "Split by look-alike group" if people.doubt else "Split by person"
+    trials = {"Slices split at random": lesson.by_slice, honest: lesson.by_person}
+    for column, (title, trial) in zip(st.columns(2, gap="large"), trials.items(), strict=True):
+        with column:
+            if trial is None:
+                st.info("There are too few groups to hold any out.", icon=":material/block:")
+                continue
+            show_headline(title, trial.confusion)
+            with st.container(horizontal=True):
+                with st.container(width=360):
+                    confusion_table(trial.confusion, scans.classes, key=title, per_class=False)
+                with st.container(width=200):
+                    _show_neighbour(trial, scans, people)
+    if lesson.by_person and not people.doubt:
+        st.markdown(_moral(lesson.by_slice, lesson.by_person, people, random_labels))
+
+
+def _show_neighbour(trial: Trial, scans: ScanSet, people: People) -> None:
+    place = st.session_state.get(_EXAMPLE, 0) % len(trial.neighbours)
+    test, train, likeness = trial.neighbours[place]
+    with st.container(horizontal=True, gap="xsmall"):
+        for row, title in ((test, "Test slice"), (train, "Nearest")):
+            with st.container(width=96):
+                show_scan(scans.plain[row] if scans.refusals[row] else scans.aligned[row], title)
+    owner = "group" if people.doubt else "person"
+    whose = f"the same {owner}" if people.ids[test] == people.ids[train] else f"another {owner}"
+    st.markdown(f"The nearest training slice is from **{whose}** (correlation {likeness:.2f}).")
+
+
+def _moral(leaky: Trial, honest: Trial, people: People, random_labels: bool) -> str:
+    count = f"These {len(people.ids):,} slices come from {people.groups:,} people."
+    if leaky.accuracy - honest.accuracy < 0.1:
+        return f"{count} The two scores are close, so recognising people did not help much here."
+    if random_labels:
+        return (
+            f"{count} The labels now mean nothing, yet the random split still scores "
+            f"{leaky.accuracy:.0%}: it measures **memory of people**, not knowledge of disease."
+        )
+    return (
+        f"{count} A random split puts each person on both sides, so the network only has to "
+        "**recognise them**. Turn on *Random labels* to see whether the disease matters at all."
+    )

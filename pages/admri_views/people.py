@@ -1,0 +1,60 @@
+"""Who the labelled scans belong to: found from the pixels, or read from the visitor's table."""
+
+from collections.abc import Generator
+
+import streamlit as st
+
+from core.jobs import Step
+from core.scans.grouping import People, find_people
+from core.scans.scan_set import ScanSet
+from pages.ui.controls import Controls
+from pages.ui.jobs import run_job
+
+_TABLE, _UPLOADER = "admri_people_table", "admri_people_uploader"
+
+
+def offer_people_table(controls: Controls) -> None:
+    """The table is kept apart from its uploader, which forgets it on leaving the view."""
+    if not controls.shows("people", "Table of people"):
+        return
+    given = _TABLE in st.session_state
+    with st.popover("People: your table" if given else "People", icon=":material/group:"):
+        if given:
+            st.button("Find people from the pixels instead", on_click=_keep, args=(None,))
+            return
+        st.caption(
+            "People are found from the pixels. If you know them, give a table with "
+            "a `file` column and a `person` column."
+        )
+        st.file_uploader(
+            "Files and people (CSV or xlsx)",
+            key=_UPLOADER,
+            on_change=lambda: _keep(st.session_state[_UPLOADER].getvalue()),
+        )
+
+
+def _keep(table: bytes | None) -> None:
+    st.session_state.pop(_TABLE, None)
+    if table is not None:
+        st.session_state[_TABLE] = table
+
+
+def people_of(scans: ScanSet) -> People | None:
+    """None, with progress or an error on the page, until they are known."""
+    table = st.session_state.get(_TABLE)
+
+    def work() -> Generator[Step, None, People]:
+        if table is None:
+            return (yield from find_people(scans))
+        from core.scans.people_table import read_people
+
+        return read_people(table, scans)
+
+    people = run_job("admri_people", (scans, table), work, heavy=table is None)
+    if people and people.doubt:
+        st.warning(
+            f"**These scans cannot be reliably split by person.** {people.doubt} "
+            "If you know the people, give a table of them under *People*.",
+            icon=":material/group_off:",
+        )
+    return people

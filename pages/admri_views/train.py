@@ -1,0 +1,115 @@
+"""Train a model on labelled scans, download it, and load it again."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.limits import is_classroom
+from core.model import Model, model_bytes
+from core.scans.recipes import TUTORIAL_ITERATIONS
+from core.scans.scan_set import ScanSet
+from core.scans.scores import SPLITS, held_out_of
+from core.scans.training import Plan, train_scans
+from pages.ui.confusion import confusion_table
+from pages.ui.controls import Controls
+from pages.ui.jobs import forget_job, run_job
+
+from .data import labelled_scans
+from .held_out import figures_table, show_headline
+from .own_model import OWN, offer_loading
+from .people import offer_people_table, people_of
+
+_ASKED, _FIGURES = "admri_training_plan", "admri_own_figures"
+_RECIPES = {"calibrated": "Calibrated", "classic": "Classic", "tutorial": "Tutorial (TNC)"}
+_ABOUT = {
+    "calibrated": "A small network that reads fluid and grey matter, built for new people.",
+    "classic": "The 2500-1670-4 sigmoid network, trained by Adam on whitened pixels in seconds.",
+    "tutorial": (
+        "The 2500-1670-4 network exactly as the tutorial trains it. "
+        "It needs about 1 GB of memory, and hours for all its iterations."
+    ),
+}
+_WARNINGS = {
+    "slice": "The network met these people in training, so this score flatters it.",
+    "group": "The groups may not be people, so this score may flatter it.",
+}
+
+
+def show(controls: Controls) -> None:
+    scans = labelled_scans()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        plan = _choose_plan(controls)
+        offer_people_table(controls)
+        if st.button("Train", type="primary", icon=":material/play_arrow:", disabled=not scans):
+            forget_job("admri_training")
+            st.session_state[_ASKED] = plan
+        offer_loading(controls)
+    st.caption(_ABOUT[plan.recipe])
+    with st.container():  # Always there, so that the result below stays in place.
+        if scans and _ASKED in st.session_state:
+            _train(scans, st.session_state[_ASKED])
+    if model := st.session_state.get(OWN):
+        _show_model(controls, model)
+    elif scans and _ASKED not in st.session_state:
+        st.info("Press *Train*. A fifth of the scans is held out to test the result.")
+
+
+def _choose_plan(controls: Controls) -> Plan:
+    recipes = {
+        name: _RECIPES[name] for name in _RECIPES if name != "tutorial" or not is_classroom()
+    }
+    recipe = controls.choice("recipe", "Recipe", recipes, "calibrated", "segments")
+    splits = {"person": "People", "slice": "Slices"}
+    tip = "Only holding out whole people shows how it would do on someone new."
+    split = controls.choice("split", "Hold out", splits, "person", "segments", help=tip)
+    seed = controls.number("seed", "Seed", 0, 999_999, 0, width=130, help="Decides the split.")
+    if recipe != "tutorial":
+        return Plan(recipe, split, seed=seed)
+    most = TUTORIAL_ITERATIONS
+    epochs = controls.number("iterations", "Iterations", 1, most, most, width=140)
+    return Plan(recipe, split, seed=seed, epochs=epochs)
+
+
+def _train(scans: ScanSet, plan: Plan) -> None:
+    people = people_of(scans)
+    if people is None:
+        return
+    work = partial(train_scans, scans, people, plan)
+    if model := run_job("admri_training", (scans, people, plan), work, heavy=True):
+        st.session_state[OWN] = model
+        del st.session_state[_ASKED]
+        forget_job("admri_training")
+
+
+def _show_model(controls: Controls, model: Model) -> None:
+    matrix, figures = st.columns(2, gap="large")
+    held_out = held_out_of(model)
+    split = next((name for name in reversed(SPLITS) if name in held_out), None)
+    with figures if split else matrix:
+        st.subheader(f"Your model: {'-'.join(map(str, model.network.sizes))}", anchor=False)
+        if split:
+            st.markdown(_figures(model, split))
+        if split in _WARNINGS:
+            st.caption(f":material/warning: {_WARNINGS[split]}")
+        with st.container(horizontal=True):
+            st.download_button(
+                "Download",
+                partial(model_bytes, model),
+                "scan-model.npz",
+                on_click="ignore",
+                icon=":material/download:",
+                help="It is kept only while this tab is open. Load the file to use it again.",
+            )
+            use = {"view": "classify", "model": "own"}
+            st.button("Classify with it", on_click=controls.assign, args=(use,))
+    if split:
+        with matrix:
+            counts = held_out[split].confusion
+            show_headline(SPLITS[split], counts)
+            confusion_table(counts, model.classes, key="admri_trained")
+
+
+def _figures(model: Model, split: str) -> str:
+    if st.session_state.get(_FIGURES, (None, ""))[0] is not model:
+        st.session_state[_FIGURES] = model, figures_table(held_out_of(model)[split], model.classes)
+    return str(st.session_state[_FIGURES][1])

@@ -1,0 +1,47 @@
+import re
+
+from harness import settle
+from made_up_people import files
+from playwright.sync_api import expect
+from scan_files import zipped
+
+from core.scans.models import load_scan_model
+
+
+def test_the_scores_need_no_data(open_app):
+    page = open_app("admri", view="scores")
+    met, new = (int(re.search(r"(\d+)% right", title.value)[1]) for title in page.subheader)
+    assert met >= 98
+    assert 40 < new < 60
+
+
+def upload(page, contents, name, within=None):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": contents}
+    (within or page).locator("input[type=file]").first.set_input_files(file)
+
+
+def test_a_visitor_learns_the_lesson_then_trains_downloads_and_reloads(browser_page, server):
+    page = browser_page
+    page.goto(f"{server}/admri?view=leakage")
+    settle(page)
+    upload(page, zipped(files()), "scans.zip")
+    page.get_by_role("button", name="Train both ways").click()
+    page.get_by_role("heading", name="Split by person").wait_for()
+    expect(page.get_by_text("nearest training slice is from")).to_contain_text(
+        ["the same person", "another person"]
+    )
+
+    page.get_by_role("radio", name="Train").click()
+    settle(page)
+    page.get_by_role("button", name=re.compile("Train$")).click()
+    page.get_by_role("heading", name="New people").wait_for()
+    with page.expect_download() as download:
+        page.get_by_role("button", name=re.compile("Download$")).click()
+    contents = download.value.path().read_bytes()
+    assert load_scan_model(contents).network.sizes == (156, 5, 4)
+
+    page.goto(f"{server}/admri?view=train")
+    settle(page)
+    page.get_by_role("button", name=re.compile(r"\bLoad\b(?! labelled)")).first.click()
+    upload(page, contents, "model.npz", page.get_by_test_id("stPopoverBody"))
+    page.get_by_role("heading", name="Your model: 156-5-4").wait_for()
