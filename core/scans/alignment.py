@@ -91,7 +91,7 @@ def _framed(brain: Brain, width: int, height: int) -> bytes:
         image = image.crop((-pad, -pad, image.width + pad, image.height + pad))
         box = Box(*(side + pad for side in box))
     # A picture that must be enlarged is already soft, so it gets the sharper filter.
-    small = (box.right - box.left) * (box.bottom - box.top) < width * height
+    small = (box.right - box.left) * (box.bottom - box.top) < 0.7 * width * height
     smoothing = Image.Resampling.LANCZOS if small else Image.Resampling.BILINEAR
     return image.resize((width, height), smoothing, box).tobytes()
 

@@ -15,7 +15,9 @@ from .scan_set import Pixels
 
 TURNS = ("turned a quarter anticlockwise", "turned half round", "turned a quarter clockwise")
 _PREVIEW_SIDE = 256
-_STACK_PIXELS = 750_000  # enough to share NumPy's overhead, and few enough to stay in cache
+_STACK_PIXELS = 1_150_000  # enough to share NumPy's overhead, and few enough to stay in cache
+
+Item = Picture | bytes | InputError
 
 
 class Scan(NamedTuple):
@@ -30,9 +32,7 @@ class Scan(NamedTuple):
     match: float
 
 
-def prepare(
-    items: Sequence[Picture | bytes | InputError], reference: Reference, previews: bool
-) -> list[Scan | InputError]:
+def prepare(items: Sequence[Item], reference: Reference, previews: bool) -> list[Scan | InputError]:
     """A result for each item. Bytes are a picture file; an error is passed along."""
     results: list[Scan | InputError] = []
     alike: list[Picture] = []  # neighbours of one size, which are worked on as a stack
@@ -56,7 +56,7 @@ def prepare(
     return results
 
 
-def _decoded(item: Picture | bytes | InputError) -> Picture | InputError:
+def _decoded(item: Item) -> Picture | InputError:
     try:
         return read_image(item) if isinstance(item, bytes) else item
     except InputError as error:

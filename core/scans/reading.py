@@ -1,10 +1,10 @@
 """From files to a ScanSet: decode, align and check each picture, and keep only small copies."""
 
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -15,17 +15,18 @@ from .images import Origin, Picture
 from .labels import UNLABELLED, label_from_path
 from .medical import is_dicom, is_nifti, read_dicom, read_nifti
 from .pickles import is_pickle, read_data_set
-from .preparation import Scan, prepare
+from .preparation import Item, Scan, prepare
 from .reference import Reference, shipped_reference
 from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Problem, ScanSet, VolumeSlice
 from .sources import File, Source, list_files
 
-_BATCH, _BATCH_BYTES = 256, 16 * MB
+_BATCH, _BATCH_BYTES = 256, 8 * MB
 _PREVIEWS = 200
 _TRAINING_RANGE_MM = 32
 
 # Pillow decodes and resizes outside the interpreter lock; more threads would only queue for it.
-_THREADS = ThreadPoolExecutor(2)
+_WORKERS = 2
+_THREADS = ThreadPoolExecutor(_WORKERS)
 
 
 def read_scans(
@@ -35,6 +36,8 @@ def read_scans(
 
     A file that cannot be read becomes one of the set's `problems`, and the rest go on.
     """
+    # Once glibc has freed one large block it reuses smaller ones, instead of faulting them in anew.
+    np.empty(24 * MB, np.uint8)
     reader = _Reader(reference or shipped_reference())
     with ExitStack() as archives:
         files = list_files(sources, archives)
@@ -45,12 +48,13 @@ def read_scans(
 
 
 class _Reader:
-    """Gathers pictures into batches, and their results into columns."""
+    """Hands batches of pictures to the threads while it reads on, and gathers their results."""
 
     def __init__(self, reference: Reference) -> None:
         self._reference = reference
-        self._waiting: list[tuple[str, Picture | bytes | InputError]] = []
+        self._waiting: list[tuple[str, Item]] = []
         self._waiting_bytes = 0
+        self._started: deque[tuple[Sequence[str], Future[list[Scan | InputError]]]] = deque()
         self._plain, self._aligned = bytearray(), bytearray()  # these grow without a second copy
         self._labels: list[int] = []
         self._series: dict[int, str] = {}
@@ -76,7 +80,8 @@ class _Reader:
             yield from self._queue(file.name, InputError(str(error)))
 
     def finish(self) -> ScanSet:
-        self._flush()
+        self._start_batch()
+        self._collect()
         return replace(
             self._scans,
             labels=np.array(self._labels, dtype=np.int64),
@@ -85,42 +90,49 @@ class _Reader:
         )
 
     def _check_room(self) -> None:
-        if len(self._labels) + len(self._waiting) >= limits().zip_files:
+        if self._count() + len(self._waiting) >= limits().zip_files:
             raise InputError(f"The limit is {limits().zip_files:,} scans at a time.")
 
-    def _queue(self, name: str, item: Picture | bytes | InputError) -> Iterator[None]:
+    def _queue(self, name: str, item: Item) -> Iterator[None]:
         self._waiting.append((name, item))
         if isinstance(item, Picture):
             self._waiting_bytes += item.image.width * item.image.height
         if len(self._waiting) >= _BATCH or self._waiting_bytes > _BATCH_BYTES:
-            self._flush()
+            self._start_batch()
+            self._collect(leaving=_WORKERS)
             yield
 
     def _read_volume(self, name: str, pictures: list[Picture]) -> Iterator[None]:
         if len(pictures) == 1:
             yield from self._queue(name, pictures[0])
             return
-        self._flush()
-        slices = [scan for scan in self._prepare(pictures) if isinstance(scan, Scan)]
+        self._start_batch()
+        self._collect()
+        slices = [scan for scan in self._preparing(pictures).result() if isinstance(scan, Scan)]
         for scan in _in_training_range(slices):
             self._add(name, scan)
         yield
 
-    def _flush(self) -> None:
-        waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
-        results = self._prepare([item for _, item in waiting])
-        for (name, _), result in zip(waiting, results, strict=True):
-            if isinstance(result, Scan):
-                self._add(name, result)
-            else:
-                self._scans.problems.append(Problem(name, str(result), len(self._labels)))
+    def _start_batch(self) -> None:
+        if self._waiting:
+            names, items = zip(*self._waiting, strict=True)
+            self._started.append((names, self._preparing(items)))
+        self._waiting, self._waiting_bytes = [], 0
 
-    def _prepare(self, items: Sequence[Picture | bytes | InputError]) -> list[Scan | InputError]:
-        work = partial(prepare, reference=self._reference, previews=len(self._labels) < _PREVIEWS)
-        half = len(items) // 2
-        if not half:
-            return work(items)
-        return [scan for done in _THREADS.map(work, (items[:half], items[half:])) for scan in done]
+    def _preparing(self, items: Sequence[Item]) -> Future[list[Scan | InputError]]:
+        return _THREADS.submit(prepare, items, self._reference, self._count() < _PREVIEWS)
+
+    def _collect(self, leaving: int = 0) -> None:
+        while len(self._started) > leaving:
+            names, batch = self._started.popleft()
+            for name, result in zip(names, batch.result(), strict=True):
+                if isinstance(result, Scan):
+                    self._add(name, result)
+                else:
+                    self._scans.problems.append(Problem(name, str(result), len(self._labels)))
+
+    def _count(self) -> int:
+        return len(self._labels) + sum(len(names) for names, _ in self._started)
 
     def _add(self, name: str, scan: Scan) -> None:
         origin, scans = scan.origin, self._scans
