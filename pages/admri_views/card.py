@@ -79,6 +79,8 @@ def _show_outputs(
     answers = {name: result.answer(subject.rows) for name, result in results.items()}
     alike = {name: a for name, a in answers.items() if a and a.classes == answer.classes}
     st.html(_bars(alike, chosen))
+    if any(results[name].model.preprocessing["raw_outputs"] for name in alike):
+        st.caption("Your thetas' four sigmoid outputs need not add up to 100%.")
     if len(subject.rows) > 1:
         st.caption(f"The average of {answer.slices:,} of {len(subject.rows):,} slices.")
     notes = [
@@ -112,11 +114,12 @@ def _bars(answers: Mapping[str, Answer], chosen: str) -> str:
         totals = [answer.any_dementia for answer in answers.values()]
         lines.append(line("any dementia", totals, f"font-weight:600;border-top:1px solid {GREY}"))
     heads = "".join(
-        f'<th scope="col" style="padding:0 .4rem;text-align:left">{TITLES[name]}</th>'
+        f'<th scope="col" style="padding-left:.4rem;text-align:left">{TITLES[name]}</th>'
         for name in answers
     )
     return (
         '<table style="width:100%;table-layout:fixed;border-collapse:collapse">'
-        f'<tr><th scope="col" style="width:7rem;text-align:left">Class</th>{heads}</tr>'
+        '<tr style="font-size:.85rem">'
+        f'<th scope="col" style="width:6.6rem;text-align:left">Class</th>{heads}</tr>'
         f"{''.join(lines)}</table>"
     )

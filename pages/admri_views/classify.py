@@ -119,7 +119,7 @@ def _pick_from_table(result: Classified, everyone: list[Subject]) -> list[Subjec
             "File": [row["file"] for row in rows],
             "Answer": [row["headline"] or f"Refused. {row['reason']}" for row in rows],
             "Any dementia": [(share := row["any_dementia"]) and round(share, 2) for row in rows],
-            "Seen before?": [row["training_overlap"] for row in rows],
+            "Seen before?": [row["training_overlap"] or "unknown" for row in rows],
         }
         st.session_state["admri_table"] = result, table
     bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
