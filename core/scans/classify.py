@@ -1,6 +1,7 @@
 """From scans and a model to answers: one for a slice, or one pooled over a person's slices."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from .reference import BLURRED
 from .scan_set import PLAIN_SHAPE, ScanSet
 
 CLEAR_LEAD = 0.2  # by which the first class must be more probable than the second
+_MANY = 1000
 SEEN: dict[Overlap | None, str] = {
     Overlap.NEW: "new",
     Overlap.SAME_PERSON: "person was in training",
@@ -80,7 +82,15 @@ def classify(model: Model, scans: ScanSet) -> Classified:
     answered = np.array([foreign or reason in harmless for reason in scans.refusals], dtype=bool)
     if not len(scans):
         return Classified(model, scans, np.zeros((0, len(model.classes))), answered, None)
-    return Classified(model, scans, probabilities(model, scans), answered, overlap(model, scans))
+    if len(scans) < _MANY:
+        outputs, seen = probabilities(model, scans), overlap(model, scans)
+        return Classified(model, scans, outputs, answered, seen)
+    from threadpoolctl import threadpool_limits
+
+    # Both are long runs of small products, which gain nothing from BLAS's own threads.
+    with threadpool_limits(1), ThreadPoolExecutor(1) as thread:
+        seeing = thread.submit(overlap, model, scans)
+        return Classified(model, scans, probabilities(model, scans), answered, seeing.result())
 
 
 @cache

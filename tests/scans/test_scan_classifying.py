@@ -83,6 +83,13 @@ def test_training_slices_are_scored_apart(shared):
     assert sum(part.confusion.sum() for part in seen) == len(met)
 
 
+def test_many_scans_get_the_answers_that_a_few_do(public_scans):
+    model, some = shipped_model("calibrated"), public_scans.take(slice(0, None, 6))
+    many, few = classify(model, some), classify(model, some.take(slice(20)))
+    np.testing.assert_allclose(many.outputs[:20], few.outputs, atol=1e-5)
+    assert many.seen[:20].tolist() == few.seen.tolist()
+
+
 def test_a_formula_in_a_name_stays_text():
     table = csv.DictReader(io.StringIO(report_csv(calibrated(("=1+1.png", saved(phantom()))))))
     assert [row["file"] for row in table] == ["'=1+1.png"]
