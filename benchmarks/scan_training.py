@@ -97,7 +97,7 @@ def pytorch(x: Array, labels: Array, parts: Split, helped: bool) -> Iterator[Pre
         def prepare(x: Array) -> Array:
             return np.asarray((x - mean) / deviation)
 
-        inputs, rate, batch = prepare(train), 0.003, 256
+        inputs, rate, batch = prepare(train), 0.01, 128  # The fastest of six that were tried.
     layers = torch.nn.Linear(inputs.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 4)
     if helped:
         for layer, theta in zip(

@@ -130,8 +130,8 @@ def _doubt(ids: Array, near_misses: Array, labels: Array) -> str:
             f"{alone:.0%} of the scans match no other, as happens with augmented copies "
             "and with slices that are far apart."
         )
-    if len(np.unique(ids[near_misses])) > 0.1 * len(sizes):
-        return "Many groups nearly match another, as happens when slices between them are missing."
+    if len(np.unique(ids[near_misses])) > 0.01 * len(sizes):
+        return "Some groups nearly match another, as happens when slices between them are missing."
     return ""
 
 

@@ -1,10 +1,12 @@
 """The leakage lesson: one network, scored under a random split and under a split by person."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import InputError
 from ..jobs import Step, part
 from ..metrics import confusion_matrix
 from ..nn.arrays import Array
@@ -65,7 +67,8 @@ def leakage_lesson(
     task = Task(x, labels, people.ids, scans.classes, scans.plain, everyone, seed)
     splits = [split(labels, TEST_SHARE, seed)]
     if people.can_split:
-        splits.append(split(labels, TEST_SHARE, seed, people.ids))
+        with suppress(InputError):  # With one person in each class, nobody can be held out.
+            splits.append(split(labels, TEST_SHARE, seed, people.ids))
     # The same test slices on both sides show best how much the split alone changes.
     in_both = np.intersect1d(splits[0].test, splits[-1].test)
     trials = []

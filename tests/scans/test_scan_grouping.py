@@ -48,10 +48,11 @@ def test_renamed_shuffled_squashed_copies_have_the_same_people(shared, answers):
     assert not people.doubt
 
 
-def test_missing_slices_break_people_up_and_that_is_noticed(public_scans):
-    some = public_scans.take(np.random.default_rng(0).random(6400) < 0.7)
+@pytest.mark.parametrize("kept", [0.7, 0.95])
+def test_missing_slices_break_people_up_and_that_is_noticed(public_scans, kept):
+    some = public_scans.take(np.random.default_rng(0).random(6400) < kept)
     people = finish(find_people(some))
-    assert people.groups > 220
+    assert people.groups > 200
     assert "slices between them are missing" in people.doubt
 
 

@@ -160,6 +160,7 @@ def test_the_lesson_works_on_any_folders():
     )
     giant = People(np.zeros(len(scans), int), "Giant.")
     assert finish(leakage_lesson(scans, giant)).by_person is None
+    assert finish(leakage_lesson(scans, People(scans.labels))).by_person is None
 
 
 def test_random_labels_keep_the_leaky_score_high(public_scans, public_people):
