@@ -7,6 +7,7 @@ from starlette.middleware import Middleware
 
 from commands.hosting import SameOriginOnly, housekeeping
 from pages.ui.link import follow_address_bar, presenting
+from pages.ui.live.feed import FRAMES
 
 PAGES = Path(__file__).parent / "pages"
 LOGO = (PAGES / "ui" / "logo.svg").read_text("utf-8")
@@ -34,4 +35,4 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, lifespan=housekeeping, middleware=[Middleware(SameOriginOnly)])
+app = st.App(main, routes=[FRAMES], lifespan=housekeeping, middleware=[Middleware(SameOriginOnly)])

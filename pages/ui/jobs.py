@@ -89,16 +89,16 @@ def _show_progress(key: str, watched: Watched) -> None:
             st.rerun()
 
 
-_last_frames: dict[int, float] = {}
+_last_frames: dict[Hashable, float] = {}
 
 
-def frame_delay() -> float:
+def frame_delay(viewer: Hashable) -> float:
     """Seconds from one live frame to this visitor's next. The more who play, the longer."""
     if not is_classroom():
         return FRAME_SECONDS
     now = time.monotonic()
-    _last_frames[st.session_state.setdefault("viewer", time.monotonic_ns())] = now
-    for viewer, when in _last_frames.copy().items():
+    _last_frames[viewer] = now
+    for other, when in _last_frames.copy().items():
         if when < now - 3:
-            _last_frames.pop(viewer, None)
+            _last_frames.pop(other, None)
     return max(FRAME_SECONDS, len(_last_frames) / CLASSROOM_FRAMES_A_SECOND)
