@@ -10,10 +10,10 @@ from pages.playground_views.scene import Scene
 from pages.ui.controls import Controls
 from pages.ui.header import header
 from pages.ui.live import Player, play
-from pages.ui.source import show_code
+from pages.ui.source import show_all_code
 from pages.ui.text import show_error
 
-EPOCHS_A_FRAME = 25
+EPOCHS_A_FRAME = 14
 TRAINING_SECONDS_A_FRAME = 0.012
 
 controls = Controls("playground")
@@ -41,7 +41,7 @@ def reset() -> None:
 
 with header(controls, "Playground"):
     setup = settings.preset_menu(controls)
-side, main = st.columns([1, 5.6], gap="medium")
+main, side = st.columns([5.6, 1], gap="medium")
 with side.container(gap="xsmall"):
     setup = settings.data_controls(controls, setup)
 with main:
@@ -60,12 +60,6 @@ with main:
     if player.error:
         show_error(player.error)
     elif player.training.outcome == "diverged":
-        st.toast(
-            "The cost blew up, so training stopped at the last good thetas. "
-            "Lower the learning rate and replay.",
-            icon=":material/trending_up:",
-            duration="long",
-        )
+        side.warning("The cost blew up, so training stopped. Try a lower learning rate.")
     if controls.shows("code", "Show the code"):
-        st.subheader("Show the code", anchor=False)
-        show_code(player.network, setup.optimiser)
+        show_all_code(player.network, setup.optimiser)

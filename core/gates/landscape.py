@@ -26,7 +26,8 @@ def cost_surface(gate: Gate, network: Network, pair: tuple[int, int], spans: lis
 
 def _side_by_side(network: Network, variants: Array) -> Network:
     """One wide network made of many copies that share the inputs, so that one pass does all."""
-    count, layers = len(variants), []
+    count = len(variants)
+    layers: list[Array] = []
     for places in network.as_layers(np.arange(len(network.thetas))):
         thetas = variants[:, places]  # copies x units x (1 + inputs)
         weights = thetas[:, :, 1:]

@@ -16,6 +16,7 @@ from .features import features_of
 from .setup import Setup
 
 SIDE = 49  # Every second or fourth point of this grid still reaches both edges.
+STRIPS = 7  # Given the whole plane at once, BLAS wakes threads that cost more than they save.
 
 
 class Score(NamedTuple):
@@ -59,14 +60,17 @@ class Experiment:
 
     @np.errstate(all="ignore")
     def maps(self, network: Network) -> Maps:
-        passes = Passes(network, SIDE**2)
-        h = passes.forward(self._plane)
+        strips = [Passes(network, SIDE**2 // STRIPS) for _ in range(STRIPS)]
+        for passes, inputs in zip(strips, np.hsplit(self._plane, STRIPS), strict=True):
+            passes.forward(inputs)
+        depth = range(len(network.layers))
+        *hidden, h = (np.hstack([passes.layers[at].a for passes in strips]) for at in depth)
         if self.classes == 3:
             margins = h - np.maximum(np.roll(h, 1, axis=0), np.roll(h, 2, axis=0))
         else:
             margins = 2 * h - 1 if self.classes else h
-        stride = 2 if sum(network.sizes) <= 32 else 4
-        layers = [self._plane[1:], *(layer.a for layer in passes.hidden), margins]
+        stride = 2 if sum(network.sizes) <= 48 else 4
+        layers = [self._plane[1:], *hidden, margins]
         units = [values.reshape(-1, SIDE, SIDE)[:, ::stride, ::stride] for values in layers]
         # A unit with no bounds, such as a ReLU, is scaled down to fit the colours.
         units = [unit / np.abs(unit).max((1, 2), keepdims=True, initial=1) for unit in units]

@@ -23,7 +23,7 @@ class Setup:
     layers: tuple[int, ...] = (4, 2)
     activations: tuple[str, ...] = ("tanh", "tanh")
     optimiser: str = "gd"
-    rate: float = 0.1
+    rate: float = 0.03
     batch: int = 0
     l1: float = 0.0
     l2: float = 0.0

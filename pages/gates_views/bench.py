@@ -18,6 +18,7 @@ ROWS = {f"{x1}{x2}": f"{x1}, {x2}" for x1, x2 in INPUTS}
 RATES = (0.1, 0.3, 1.0, 2.0, 3.0, 10.0)
 THETAS = [f"t{index}" for index in range(9)]
 LARGEST_THETA = 100.0
+REACHES = (10.0, 20.0, LARGEST_THETA)
 
 
 @dataclass
@@ -77,6 +78,7 @@ class Bench:
 
     def start_afresh(self, **settings: object) -> None:
         self.controls.assign(dict.fromkeys([*THETAS, "step"]) | settings)
+        st.session_state.pop("gates_reach", None)
         st.session_state.pop("gates_run", None)
 
     def rewind(self) -> None:
@@ -109,17 +111,18 @@ class Bench:
         if not self.controls.shows("thetas", "Theta sliders"):
             return
         units = units_of(self.player.network)
-        for unit, place in zip(units, st.columns(len(units), gap="large"), strict=True):
+        for unit, place in zip(units, st.columns(len(units), gap="medium"), strict=True):
             roles = ("bias", *(f"{source} → {unit.name}" for source in unit.inputs))
-            with place.grid(3, min_column_width=90, gap="small" if len(units) > 1 else "large"):
+            with place.grid(3, min_column_width=90, gap="small" if len(units) > 1 else "medium"):
                 for index, name, role in zip(unit.thetas, unit.theta_names, roles, strict=True):
                     self._slider(index, f"**{name}** ({role})")
 
     def _slider(self, index: int, label: str) -> None:
-        value = self.thetas[index]
-        reach = next(bound for bound in (10.0, 20.0, LARGEST_THETA) if abs(value) <= bound)
+        # The range only grows, or a thumb would jump as it was dragged towards 0.
+        needed = max(st.session_state.get("gates_reach", 0), *map(abs, self.thetas))
+        reach = st.session_state["gates_reach"] = next(size for size in REACHES if size >= needed)
         options = {"step": 0.1, "format": "%.1f", "disabled": self.player.playing}
-        self.controls.slider(THETAS[index], label, -reach, reach, value, **options)
+        self.controls.slider(THETAS[index], label, -reach, reach, self.thetas[index], **options)
 
 
 def _theta(text: str) -> float:

@@ -7,7 +7,7 @@ import streamlit as st
 from core.gates import GATES, Circuit
 from pages.ui.live import column, cost_curves, notes, play, row
 from pages.ui.live.panels import Panel
-from pages.ui.source import show_code
+from pages.ui.source import show_all_code
 
 from . import pictures
 from .bench import Bench
@@ -41,8 +41,7 @@ def show(bench: Bench) -> None:
     bench.sliders()
     let_it_learn(bench, draw)
     if bench.controls.shows("code", "Show the code"):
-        st.subheader("Show the code", anchor=False)
-        show_code(bench.player.network, "gd")
+        show_all_code(bench.player.network, "gd")
 
 
 def toolbar(bench: Bench) -> None:
@@ -68,8 +67,9 @@ def toolbar(bench: Bench) -> None:
                 kwargs={"seed": bench.seed % 9999 + 1},
             )
             st.button(
-                "Preset thetas",
+                "Preset",
                 icon=":material/undo:",
+                help="Back to thetas that compute this gate.",
                 type="tertiary",
                 on_click=bench.start_afresh,
                 kwargs={"seed": None, "network": bench.layout if bench.gate.one_unit_can else None},

@@ -26,7 +26,9 @@ def show(bench: Bench) -> None:
     with side:
         across = controls.choice("across", "Across", names, 0, help="The theta on the level axis.")
         others = {index: name for index, name in names.items() if index != across}
-        up = controls.choice("up", "Up", others, int(across != 1), help="The theta on the upright axis.")
+        up = controls.choice(
+            "up", "Up", others, int(across != 1), help="The theta on the upright axis."
+        )
 
     def draw() -> Panel:
         path = np.array(thinned(player.trail))[:, [across, up]]

@@ -9,6 +9,7 @@ from pages.ui.live import Player, column, cost_curves, decision_surface, network
 from pages.ui.live.panels import Panel
 from pages.ui.live.plots import CLASS_COLOURS, CLASS_SHAPES, Layer, axis, marks
 
+CLASS_NAMES = ("A", "B", "C")
 POINT_SIZE = 0.2
 
 
@@ -21,6 +22,7 @@ class Scene:
         setup, network = self.experiment.setup, self.player.network
         maps = self.experiment.maps(network)
         inputs = [FEATURES[name].label for name in setup.features]
+        outputs = CLASS_NAMES if self.experiment.classes == 3 else ()
         surface = decision_surface(
             "Output",
             axis("x₁", -REACH, REACH),
@@ -33,7 +35,9 @@ class Scene:
             previews=True,
         )
         curves = cost_curves(self.player.history, ("Training", "Test"), height=9.5)
-        diagram = network_diagram(network, inputs, maps=maps.units, editors=editors, grow=1.75)
+        diagram = network_diagram(
+            network, inputs, outputs, maps=maps.units, editors=editors, grow=1.75
+        )
         return row(diagram, column(surface, curves))
 
     def readouts(self) -> dict[str, str]:
@@ -67,7 +71,7 @@ def _point_layers(experiment: Experiment) -> list[Layer]:
             layers.append(
                 marks(chosen, CLASS_SHAPES[kind], CLASS_COLOURS[kind], size=size, fill=fill)
             )
-    names = "ABC"[: experiment.classes] or ("below 0", "above 0")
+    names = CLASS_NAMES[: experiment.classes] or ("below 0", "above 0")
     key = [
         marks(nowhere, *style) for style in zip(CLASS_SHAPES, CLASS_COLOURS, names, strict=False)
     ]

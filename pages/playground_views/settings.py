@@ -86,7 +86,7 @@ def data_controls(controls: Controls, base: Setup) -> Setup:
 
 
 def training_controls(controls: Controls, base: Setup) -> Setup:
-    with st.container(horizontal=True):
+    with st.grid(len(TRAINING_CONTROLS), min_column_width=105):
         chosen = {
             name: controls.choice(
                 name, label, choices, getattr(base, name), help=words, filter_mode=None

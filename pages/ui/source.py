@@ -20,7 +20,15 @@ IDEAS = {
 }
 
 
-def show_code(network: Network, optimiser: str, ideas: Iterable[str] = IDEAS) -> None:
+def show_all_code(network: Network, optimiser: str) -> None:
+    """Folded away together, because every element on a page slows each of its reruns."""
+    fold = st.expander("Show the code", icon=":material/code:", key="code", on_change="rerun")
+    if fold.open:
+        with fold:
+            show_code(network, optimiser, IDEAS)
+
+
+def show_code(network: Network, optimiser: str, ideas: Iterable[str]) -> None:
     """A fold-out for each idea, with the functions that this network and optimiser use."""
     output = OUTPUTS[network.output]
     hidden = [function for name in network.activations for function in ACTIVATIONS[name]]

@@ -78,7 +78,7 @@ def test_scores_and_maps_are_the_networks_own(data):
     [("start", 0.97, 1), ("line", 0.75, 0.93), ("squares", 0.97, 1), ("hills", 0.9, 1)],
 )
 def test_presets_do_what_their_titles_say(preset, low, high):
-    experiment, network = trained(PRESETS[preset].setup, 1000)
+    experiment, network = trained(PRESETS[preset].setup, 2000)
     assert low <= experiment.score(network, experiment.test).fit <= high
 
 

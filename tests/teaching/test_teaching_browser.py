@@ -128,7 +128,8 @@ def test_editing_the_network_in_the_diagram(visit):
     button(page, "Edit a weight").press("Enter")
     page.get_by_label("To", exact=True).select_option(label="the output")
     page.get_by_label("From", exact=True).select_option(label="bias")
-    page.get_by_label("Weight", exact=True).fill("50")
+    page.get_by_label("Weight", exact=True).select_text()
+    page.keyboard.type("50")
     page.keyboard.press("Enter")
     expect(readout(page, "Test cost")).to_have_text(re.compile(r"^2[3-6]\."))  # Half are 50 out.
     cost = readout(page, "Test cost").inner_text()
@@ -150,3 +151,11 @@ def test_it_fits_a_laptop_screen(visit, path):
     assert box["y"] + box["height"] <= 768
     overflow = "all => all.map(part => part.scrollWidth - part.clientWidth)"
     assert max(page.locator("theta-board .scroller").evaluate_all(overflow)) <= 0
+
+
+def test_frames_are_served_only_at_the_address_that_a_run_was_given(visit, server):
+    page = visit("/playground")
+    with page.expect_request(re.compile("live-frames")) as first:
+        button(page, "Play").click()
+    assert page.request.post(first.value.url).status == 200
+    assert page.request.post(f"{server}/live-frames/made-up").status == 204

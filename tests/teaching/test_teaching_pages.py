@@ -99,7 +99,8 @@ def test_only_the_learning_rate_changes_without_a_restart(open_app):
 
 def test_the_code_shown_is_the_code_that_runs(open_app):
     app = open_app("playground", activations="relu")
-    app.session_state["code:activation"] = app.session_state["code:backward"] = True
+    for fold in ("code", "code:activation", "code:backward"):
+        app.session_state[fold] = True
     shown = [code.value for code in app.run().code]
     assert inspect.getsource(activations.relu_slope) in shown[0]
     assert "tanh" not in shown[0]

@@ -28,7 +28,9 @@ def _serve(request: Request) -> Response:
     feed = _feeds.get(request.path_params["token"])
     if feed is None:  # A newer run of the page has replaced it.
         return Response(status_code=204)
-    return Response(feed.next_frame(), media_type="application/octet-stream")
+    # Streamlit leaves Nagle's algorithm on, which holds each body back 40 ms on a reused socket.
+    headers = {"Connection": "close"}
+    return Response(feed.next_frame(), headers=headers, media_type="application/octet-stream")
 
 
 FRAMES = Route("/{base:path}live-frames/{token}", _serve, methods=["POST"])

@@ -4,12 +4,14 @@ The browser asks for each frame after it has drawn the last. So a slow machine g
 instead of a backlog, and a closed tab trains nothing.
 """
 
+import time
 from collections.abc import Callable, Mapping
 
 import streamlit as st
 
 from ..jobs import frame_delay
-from .board import Actions, send_frame, stage
+from .board import Actions, pack, show
+from .feed import Feed
 from .panels import Panel, column
 from .player import Player
 
@@ -27,7 +29,8 @@ def play(
     """Play, pause, step and reset, above the panels that `draw` returns for each frame.
 
     `reset` must drop or replace the player. The whole page reruns whenever the player starts or
-    comes to rest, so the rest of the page can follow it.
+    comes to rest, so the rest of the page can follow it. In between, `draw` and `readouts` run
+    outside any script, so they must not call Streamlit.
     """
 
     def start(_: None) -> None:
@@ -51,14 +54,8 @@ def play(
     if st.session_state.pop(f"replay:{key}", False):
         player.play()
         st.rerun()
-    page_saw_motion = player.playing or player.busy
 
-    @st.fragment
-    def frame() -> None:
-        if player.playing:
-            player.advance()
-        if page_saw_motion and not (player.playing or player.busy):
-            st.rerun()
+    def panels() -> Panel:
         transport = {
             "kind": "transport",
             "label": label,
@@ -66,8 +63,15 @@ def play(
             "finished": player.finished,
             "readouts": {"Epoch": f"{player.history[-1].epoch:,}", **readouts()},
         }
-        again = frame_delay() if page_saw_motion else None
-        send_frame(column(transport, draw()), key, commands, again)
+        return column(transport, draw())
 
-    with stage(key):
-        frame()
+    viewer = st.session_state.setdefault("viewer", time.monotonic_ns())
+
+    def next_frame() -> bytes:
+        if player.playing:
+            player.advance()
+        again = frame_delay(viewer) if player.playing or player.busy else None
+        return pack({"panels": panels(), "again": again})
+
+    feed = Feed(next_frame) if player.playing or player.busy else None
+    show(panels(), key, commands, feed)

@@ -1,5 +1,6 @@
 """A training run that can be played, paused and stepped."""
 
+import time
 import weakref
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,7 +9,10 @@ from core.errors import InputError
 from core.jobs import Job
 from core.nn import Training
 
-PATIENCE_SECONDS = 0.03  # A frame waits this long for its training, then shows what there is.
+from ..jobs import FRAME_SECONDS
+
+MOST_CATCHING_UP = 8  # In frames.
+PATIENCE_SECONDS = 0.02  # A frame waits this long for its training, then shows what there is.
 
 
 class Player:
@@ -32,6 +36,7 @@ class Player:
         self.history = training.history.copy()
         self.trail = [self.network.thetas] if keep_trail else []
         self._wants_to_play = playing
+        self._advanced: float | None = None
         # Held weakly, or the cycle would keep a dropped run's data in memory.
         self._job: Job[None] = Job(_reports(weakref.proxy(self)))
 
@@ -56,7 +61,7 @@ class Player:
         self._wants_to_play = True
 
     def pause(self) -> None:
-        self._wants_to_play = False
+        self._wants_to_play, self._advanced = False, None
         self._grant(0)
 
     def step(self) -> None:
@@ -64,9 +69,12 @@ class Player:
         self._grant(1)
 
     def advance(self) -> None:
-        """One frame's training."""
-        seconds_a_report = self.training.seconds / len(self.history)
-        self._grant(max(1, min(self.pace, int(self.budget / max(seconds_a_report, 1e-9)))))
+        """One frame's training. A late frame does more, so that a run takes about as long."""
+        now = time.monotonic()
+        frames = min(MOST_CATCHING_UP, max(1, (now - (self._advanced or now)) / FRAME_SECONDS))
+        self._advanced = now
+        affordable = self.budget * len(self.history) / max(self.training.seconds, 1e-9)
+        self._grant(max(1, int(min(self.pace * frames, affordable))))
 
     def set_theta(self, index: int, value: float) -> None:
         """Change one theta by hand. Training goes on from there."""

@@ -1,6 +1,6 @@
 // <theta-board>: unpacks each frame, updates its panels in place, and asks for the next.
 
-const RETRY_MILLISECONDS = 3000
+const RETRY_SECONDS = 1
 
 class Group {
   constructor(board, kind) {
@@ -35,8 +35,8 @@ const VIEWS = {
 }
 
 class Board extends HTMLElement {
-  commands = [] // Sent, but not yet confirmed by a frame.
-  asked = 0
+  commands = [] // Sent, but not yet confirmed.
+  turn = 0 // Goes up whenever the feed being followed is out of date.
   framesDrawn = 0
 
   constructor() {
@@ -47,45 +47,66 @@ class Board extends HTMLElement {
     shadow.append(this.root.element)
   }
 
-  receive(bytes, send) {
-    this.send = send
-    clearTimeout(this.timer)
-    cancelAnimationFrame(this.drawing)
-    this.drawing = requestAnimationFrame(() => this.draw(unpack(bytes)))
+  // A frame from a run of the page.
+  receive({ panels, done, feed }, send) {
+    Object.assign(this, { done, send })
+    this.commands = this.commands.filter(command => command.id > done)
+    this.readTheme()
+    this.draw(panels)
+    this.turn++
+    if (feed) this.follow(feed, this.turn)
   }
 
-  draw({ panels, again, done }) {
-    this.done = done
-    this.commands = this.commands.filter(command => command.id > done)
-    if (again !== null) this.askIn(this.asked + 1000 * again - performance.now())
-    else if (this.commands.length) this.askIn(RETRY_MILLISECONDS)
+  // Keeps one frame on its way while the last is drawn, and never more.
+  async follow(feed, turn) {
+    const wanted = () => turn === this.turn && this.isConnected
+    let asked = 0
+    const ask = async seconds => {
+      await new Promise(resolve => setTimeout(resolve, asked + 1000 * seconds - performance.now()))
+      asked = performance.now()
+      return wanted() ? fetchFrame(feed) : null
+    }
+    for (let coming = ask(0); coming;) {
+      const frame = await coming
+      coming = frame?.again === null ? null : ask(frame?.again ?? RETRY_SECONDS)
+      await new Promise(requestAnimationFrame) // In a hidden tab this waits, and so does training.
+      if (!wanted()) return
+      if (frame) this.draw(frame.panels)
+    }
+    this.command("rest")
+  }
+
+  readTheme() {
     const style = getComputedStyle(this)
     this.theme = {
       rem: parseFloat(style.fontSize),
       font: style.fontFamily,
       text: style.color,
+      dark: Number(style.color.match(/\d+/)) > 127, // The text is light.
       background: style.getPropertyValue("--st-background-color"),
     }
+  }
+
+  draw(panels) {
     this.root.update({ panels: [panels] })
     this.framesDrawn++
   }
 
+  // Every command reruns the page, which answers with a new frame.
   command(name, value) {
+    this.turn++
     this.commands.push({ id: (this.commands.at(-1)?.id ?? this.done) + 1, name, value })
-    this.ask()
+    this.send({ time: performance.now(), commands: this.commands })
   }
+}
 
-  ask() {
-    if (!this.isConnected) return
-    this.asked = performance.now()
-    this.send({ time: this.asked, commands: this.commands })
-    this.askIn(RETRY_MILLISECONDS)
-  }
-
-  askIn(milliseconds) {
-    clearTimeout(this.timer)
-    if (milliseconds <= 0) this.ask()
-    else this.timer = setTimeout(() => this.ask(), milliseconds)
+// Nothing if the feed has been replaced, or the network has dropped.
+async function fetchFrame(feed) {
+  try {
+    const response = await fetch(feed, { method: "POST" })
+    return response.status === 200 ? unpack(new Uint8Array(await response.arrayBuffer())) : null
+  } catch {
+    return null
   }
 }
 
@@ -100,6 +121,8 @@ function unpack(bytes) {
   })
 }
 
-export default function () {
+export default function ({ data, parentElement, setStateValue }) {
   if (!customElements.get("theta-board")) customElements.define("theta-board", Board)
+  const board = parentElement.querySelector("theta-board") ?? make("theta-board", parentElement)
+  board.receive(unpack(data), request => setStateValue("request", request))
 }

@@ -23,7 +23,7 @@ class Diagram extends Picture {
     }
     this.layerEditor?.update(panel)
     this.weightEditor?.update(panel)
-    this.area.style.minWidth = panel.editors ? `${4.6 * panel.layers.length}rem` : ""
+    this.area.style.minWidth = panel.editors ? `${4.1 * panel.layers.length}rem` : ""
     super.update(panel)
   }
 
@@ -34,10 +34,13 @@ class Diagram extends Picture {
     if (this.panel.detailed) this.paintNumbers(pen, theme)
     this.layerEditor?.place(this.columns)
     const sample = theta => pen => {
-      pen.moveTo(-0.7 * theme.rem, 0), pen.lineTo(0.7 * theme.rem, 0)
+      ;(pen.moveTo(-0.7 * theme.rem, 0), pen.lineTo(0.7 * theme.rem, 0))
       strokeEdge(pen, theta, 2.5, 1)
     }
-    this.setLegend([["positive", sample(1)], ["negative", sample(-1)]])
+    this.setLegend([
+      ["positive", sample(1)],
+      ["negative", sample(-1)],
+    ])
     this.sendPreview()
   }
 
@@ -47,7 +50,8 @@ class Diagram extends Picture {
     const { rem } = theme
     const top = this.layerEditor?.shown ? 3.4 * rem : 0
     const room = this.height - top - (detailed ? 0.8 * rem : 0)
-    const largest = Math.min((layers[0].maps ? 1.55 : detailed ? 1.15 : 0.7) * rem, this.width / layers.length / 4)
+    const wanted = (layers[0].maps ? 1.55 : detailed ? 1.15 : 0.7) * rem
+    const largest = Math.min(wanted, this.width / layers.length / 4)
     this.columns = layers.map((layer, index) => {
       const hasBias = detailed && index < layers.length - 1
       const slots = layer.units + (layer.more ? 1 : 0) + hasBias
@@ -57,9 +61,13 @@ class Diagram extends Picture {
       const radius = Math.min(largest, 0.44 * pitch)
       const size = Math.min(0.9, (0.95 * pitch) / rem)
       const labels = (layer.labels ?? []).map(label =>
-        label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label)
+        label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label,
+      )
       const widths = labels.map(label => textWidth(pen, theme, label, size) + 0.4 * rem)
-      const margin = Math.max(radius + Math.max(2, ...widths), layer.more || detailed ? 2.4 * rem : 0)
+      const margin = Math.max(
+        radius + Math.max(2, ...widths),
+        layer.more || detailed ? 2.4 * rem : 0,
+      )
       const biasY = hasBias ? slotY(0) : null
       return { ...layer, ys, radius, size, labels, margin, biasY, moreY: slotY(slots - 1) }
     })
@@ -67,7 +75,9 @@ class Diagram extends Picture {
     this.columns.forEach((column, index) => {
       column.x = left + ((right - left) * index) / (layers.length - 1)
     })
-    this.edges = this.columns.slice(1).flatMap((to, index) => edgesBetween(this.columns[index], to, index + 1))
+    this.edges = this.columns
+      .slice(1)
+      .flatMap((to, index) => edgesBetween(this.columns[index], to, index + 1))
     this.curved = !detailed && this.edges.length <= MOST_CURVED_EDGES
   }
 
@@ -77,16 +87,17 @@ class Diagram extends Picture {
     const [thickest, scale] = detailed ? [0.45 * rem, 6] : [(crowd > 100 ? 0.2 : 0.36) * rem, 2]
     const chosen = [this.pointed?.edge, this.weightEditor?.chosen].filter(Boolean)
     for (const edge of this.edges) {
-      const size = Math.tanh(Math.abs(edge.theta) / scale)
+      // In a crowd, only the largest weights are allowed to stand out.
+      const size = Math.tanh(Math.abs(edge.theta) / scale / (edge.crowded ? 2 : 1))
       const lit = edge.lit || chosen.some(other => sameEdge(edge, other))
-      if (!lit && !this.curved && !detailed && size < crowd / 8000) continue // Too faint to see.
+      if (!lit && edge.crowded && size < crowd / 16000) continue // Lost among the others.
       const middle = (edge.x0 + edge.x1) / 2
       pen.beginPath()
       pen.moveTo(edge.x0, edge.y0)
       if (this.curved) pen.bezierCurveTo(middle, edge.y0, middle, edge.y1, edge.x1, edge.y1)
       else pen.lineTo(edge.x1, edge.y1)
       if (lit) stroke(pen, this.board.theme.text, thickest * size + 9, 0.16)
-      const alpha = lit ? 1 : dimmed ? 0.25 : detailed ? 0.9 : 0.3 + 0.65 * size
+      const alpha = lit ? 1 : dimmed ? 0.25 : detailed ? 0.9 : 0.25 + 0.7 * size
       strokeEdge(pen, edge.theta, (detailed ? 1 : 0.5) + thickest * size, alpha)
     }
   }
@@ -115,8 +126,11 @@ class Diagram extends Picture {
       if (column.names) {
         write(pen, theme, column.names[unit], x, y, { size: 1, alpha: 1, bold: true })
         const style = { size: 0.85, alpha: 1, halo: true, bold: lit }
-        column.values[unit].split("\n").forEach((text, line) =>
-          write(pen, theme, text, x, y + radius + (0.7 + line) * rem, style))
+        column.values[unit]
+          .split("\n")
+          .forEach((text, line) =>
+            write(pen, theme, text, x, y + radius + (0.7 + line) * rem, style),
+          )
       }
       if (column.labels[unit]) {
         const [side, align] = index ? [1, "left"] : [-1, "right"]
@@ -125,7 +139,9 @@ class Diagram extends Picture {
       }
     })
     if (column.more) {
-      write(pen, theme, `+${column.more.toLocaleString("en")} more`, x, column.moreY, { halo: true })
+      write(pen, theme, `+${column.more.toLocaleString("en")} more`, x, column.moreY, {
+        halo: true,
+      })
     }
   }
 
@@ -162,7 +178,8 @@ class Diagram extends Picture {
       const unit = column.ys.findIndex(centre => Math.abs(centre - y) <= column.radius)
       if (unit >= 0 && Math.abs(column.x - x) <= column.radius) return { layer, unit }
     }
-    let nearest = null, least = 7
+    let nearest = null,
+      least = 7
     for (const edge of this.edges) {
       if (x < edge.x0 || x > edge.x1) continue
       let share = (x - edge.x0) / (edge.x1 - edge.x0)
@@ -177,9 +194,10 @@ class Diagram extends Picture {
   sendPreview() {
     const { layer, unit } = this.pointed ?? {}
     const column = this.columns[layer]
-    const detail = column?.maps && unit < column.units
-      ? { values: mapOf(column, unit), name: unitName(this.panel.layers, layer, unit) }
-      : null
+    const detail =
+      column?.maps && unit < column.units
+        ? { values: mapOf(column, unit), name: unitName(this.panel.layers, layer, unit) }
+        : null
     if (detail || this.previewing) this.board.dispatchEvent(new CustomEvent("preview", { detail }))
     this.previewing = Boolean(detail)
   }
@@ -188,13 +206,15 @@ class Diagram extends Picture {
 // `source` counts as the columns of Θ do: 0 is the bias.
 function edgesBetween(from, to, layer) {
   const edges = []
+  const crowded = from.units * to.units > 100
   to.ys.forEach((y1, unit) => {
     for (const [source, y0] of [from.biasY, ...from.ys].entries()) {
       if (y0 === null) continue
       const at = unit * (1 + from.units) + source
       const inset = to.names ? 0 : 1 // Straight edges aim at a unit's centre.
       const [x0, x1] = [from.x + inset * from.radius, to.x - inset * to.radius]
-      edges.push({ layer, unit, source, x0, y0, x1, y1, theta: to.thetas[at], lit: to.litThetas?.[at] })
+      const [theta, lit] = [to.thetas[at], to.litThetas?.[at]]
+      edges.push({ layer, unit, source, x0, y0, x1, y1, theta, lit, crowded })
     }
   })
   return edges
@@ -208,7 +228,8 @@ function strokeEdge(pen, theta, width, alpha) {
 // How far an edge's curve has risen when it is `share` of the way across.
 function riseOfCurve(share) {
   let t = share
-  for (let round = 0; round < 4; round++) t -= (t * (1.5 - 1.5 * t + t * t) - share) / (1.5 - 3 * t + 3 * t * t)
+  for (let round = 0; round < 4; round++)
+    t -= (t * (1.5 - 1.5 * t + t * t) - share) / (1.5 - 3 * t + 3 * t * t)
   return t * t * (3 - 2 * t)
 }
 

@@ -11,7 +11,11 @@ class Stepper {
 
   update(text, count, [least, most], fewerLabel, moreLabel) {
     setText(this.text, text)
-    Object.assign(this.fewer, { disabled: count <= least, title: fewerLabel, ariaLabel: fewerLabel })
+    Object.assign(this.fewer, {
+      disabled: count <= least,
+      title: fewerLabel,
+      ariaLabel: fewerLabel,
+    })
     Object.assign(this.more, { disabled: count >= most, title: moreLabel, ariaLabel: moreLabel })
   }
 }
@@ -84,12 +88,20 @@ class WeightEditor {
     this.source.onchange = () => this.choose({ ...this.chosen, source: Number(this.source.value) })
     this.target.onchange = () => {
       const [layer, unit] = this.target.value.split(" ").map(Number)
-      this.choose({ layer, unit, source: Math.min(this.chosen.source, this.layers[layer - 1].units) })
+      this.choose({
+        layer,
+        unit,
+        source: Math.min(this.chosen.source, this.layers[layer - 1].units),
+      })
     }
     this.value.oninput = () => (this.typed = true)
-    this.form.onkeydown = event => event.key === "Escape" && this.close()
+    this.form.onkeydown = event => {
+      event.stopPropagation() // Streamlit would take letters for its own shortcuts.
+      if (event.key === "Escape") this.close()
+    }
     this.form.onsubmit = event => {
       event.preventDefault()
+      this.typed = false
       const { layer, unit, source } = this.chosen
       diagram.board.command("theta", [layer - 1, unit, source, this.value.valueAsNumber])
     }
@@ -107,9 +119,14 @@ class WeightEditor {
   open(edge) {
     if (this.button.hidden) return
     const targets = this.layers.flatMap(({ units }, layer) =>
-      Array.from({ length: layer ? units : 0 }, (_, unit) => [layer, unit]))
+      Array.from({ length: layer ? units : 0 }, (_, unit) => [layer, unit]),
+    )
     const names = targets.map(target => unitName(this.layers, ...target))
-    setOptions(this.target, names, targets.map(target => target.join(" ")))
+    setOptions(
+      this.target,
+      names,
+      targets.map(target => target.join(" ")),
+    )
     this.form.hidden = false
     this.choose(edge)
     this.value.focus()

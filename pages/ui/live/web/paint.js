@@ -11,6 +11,7 @@ class Picture extends Card {
     new ResizeObserver(([{ contentRect }]) => {
       this.width = contentRect.width
       this.height = contentRect.height
+      board.readTheme() // Presentation mode changes the text's size along with the picture's.
       this.repaint()
     }).observe(this.area)
   }
@@ -23,7 +24,7 @@ class Picture extends Card {
 
   repaint() {
     if (!this.width || !this.height) return
-    const pen = clearedPen(this.canvas, this.width, this.height)
+    const pen = clearedPen(this.canvas, this.width, this.height, this.board.theme)
     this.paint(pen, this.board.theme)
   }
 
@@ -38,7 +39,7 @@ class Picture extends Card {
       const entry = make("span", this.legend)
       const sample = make("canvas", entry)
       sample.style.width = `${width}rem`
-      const pen = clearedPen(sample, width * rem, rem)
+      const pen = clearedPen(sample, width * rem, rem, this.board.theme)
       pen.translate((width * rem) / 2, rem / 2)
       draw(pen)
       make("span", entry, "", name)
@@ -46,7 +47,7 @@ class Picture extends Card {
   }
 }
 
-function clearedPen(canvas, width, height) {
+function clearedPen(canvas, width, height, theme) {
   const scale = window.devicePixelRatio
   const [across, down] = [Math.round(width * scale), Math.round(height * scale)]
   if (canvas.width !== across || canvas.height !== down) {
@@ -55,26 +56,30 @@ function clearedPen(canvas, width, height) {
   const pen = canvas.getContext("2d")
   pen.setTransform(scale, 0, 0, scale, 0, 0)
   pen.clearRect(0, 0, width + 1, height + 1)
-  pen.lineJoin = "round"
+  Object.assign(pen, { lineJoin: "round", lastFont: null, inks: theme.dark ? ON_DARK : {} })
   return pen
 }
 
 function stroke(pen, colour, width, alpha = 1, dashes = []) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width, globalAlpha: alpha })
+  Object.assign(pen, {
+    strokeStyle: pen.inks[colour] ?? colour,
+    lineWidth: width,
+    globalAlpha: alpha,
+  })
   pen.setLineDash(dashes)
   pen.stroke()
   pen.globalAlpha = 1
 }
 
 function fill(pen, colour, alpha = 1) {
-  Object.assign(pen, { fillStyle: colour, globalAlpha: alpha })
+  Object.assign(pen, { fillStyle: pen.inks[colour] ?? colour, globalAlpha: alpha })
   pen.fill()
   pen.globalAlpha = 1
 }
 
 function write(pen, theme, text, x, y, options = {}) {
   const { size = 0.78, align = "center", alpha = 0.75, bold = false, halo = false } = options
-  pen.font = `${bold ? 600 : 400} ${size * theme.rem}px ${theme.font}`
+  setFont(pen, theme, size, bold ? 600 : 400)
   Object.assign(pen, { textAlign: align, textBaseline: "middle" })
   if (halo) {
     Object.assign(pen, { strokeStyle: theme.background, lineWidth: 4 })
@@ -86,28 +91,49 @@ function write(pen, theme, text, x, y, options = {}) {
   pen.globalAlpha = 1
 }
 
+function setFont(pen, theme, size, weight) {
+  const font = `${weight} ${size * theme.rem}px ${theme.font}`
+  if (pen.lastFont !== font) pen.font = pen.lastFont = font // Setting it is slow, even unchanged.
+}
+
 function textWidth(pen, theme, text, size) {
-  pen.font = `400 ${size * theme.rem}px ${theme.font}`
+  setFont(pen, theme, size, 400)
   return pen.measureText(text).width
 }
 
-const scratch = document.createElement("canvas")
+const scratches = new Map()
+const colourTables = new Map()
+
+function remembered(cache, key, compute) {
+  if (!cache.has(key)) cache.set(key, compute())
+  return cache.get(key)
+}
+
+// A pixel for each signed byte: the further from 0, the more opaque.
+function colourTable(positive, negative, strength) {
+  const bytes = Array.from({ length: 256 }, (_, index) => {
+    const colour = index < 128 ? negative : positive
+    const channels = [1, 3, 5].map(at => parseInt(colour?.slice(at, at + 2), 16))
+    return [...channels, colour ? 2 * Math.abs(index - 128) * strength : 0]
+  })
+  return new Uint32Array(Uint8ClampedArray.from(bytes.flat()).buffer)
+}
 
 // Colours a box by a square of signed bytes, whose first row is at the bottom.
 function paintShades(pen, values, { positive, negative }, box, strength) {
   const side = Math.round(Math.sqrt(values.length))
-  const channels = colour => [1, 3, 5].map(at => parseInt(colour?.slice(at, at + 2), 16))
-  const [above, below] = [channels(positive), channels(negative)]
+  const table = remembered(colourTables, `${positive} ${negative} ${strength}`, () =>
+    colourTable(positive, negative, strength),
+  )
   const image = new ImageData(side, side)
-  for (let index = 0; index < values.length; index++) {
-    const value = values[index]
-    if (value < 0 && !negative) continue
-    const at = 4 * ((side - 1 - Math.floor(index / side)) * side + (index % side))
-    image.data.set(value < 0 ? below : above, at)
-    image.data[at + 3] = 2 * Math.abs(value) * strength
+  const pixels = new Uint32Array(image.data.buffer)
+  for (let row = 0; row < side; row++) {
+    for (let column = 0; column < side; column++) {
+      pixels[(side - 1 - row) * side + column] = table[128 + values[row * side + column]]
+    }
   }
-  scratch.width = scratch.height = side
-  scratch.getContext("2d").putImageData(image, 0, 0)
+  const scratch = remembered(scratches, side, () => new OffscreenCanvas(side, side))
+  scratch.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0)
   // The outermost values lie on the box's edges, so half of their pixels is left out.
   pen.drawImage(scratch, 0.5, 0.5, side - 1, side - 1, box.x, box.y, box.width, box.height)
 }
@@ -116,12 +142,19 @@ function paintShades(pen, values, { positive, negative }, box, strength) {
 function traceContour(pen, values, level, box) {
   const side = Math.round(Math.sqrt(values.length))
   const [across, up] = [box.width / (side - 1), box.height / (side - 1)]
-  const corners = [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]
+  const corners = [
+    [0, 0],
+    [1, 0],
+    [1, 1],
+    [0, 1],
+    [0, 0],
+  ]
   for (let row = 0; row < side - 1; row++) {
     for (let column = 0; column < side - 1; column++) {
       let crossings = 0
       for (let edge = 0; edge < 4; edge++) {
-        const from = corners[edge], to = corners[edge + 1]
+        const from = corners[edge],
+          to = corners[edge + 1]
         const a = values[(row + from[1]) * side + column + from[0]] - level
         const b = values[(row + to[1]) * side + column + to[0]] - level
         if (a > 0 === b > 0) continue

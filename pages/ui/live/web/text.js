@@ -14,11 +14,14 @@ class Table extends Card {
     super.update(panel)
     this.table.ariaLabel = panel.title
     children(this.head, panel.head.length, () => make("th", this.head)).forEach((cell, index) =>
-      setText(cell, panel.head[index]))
+      setText(cell, panel.head[index]),
+    )
     children(this.body, panel.rows.length, () => make("tr", this.body)).forEach((row, index) => {
       const cells = panel.rows[index]
       row.classList.toggle("lit", index === panel.lit)
-      children(row, cells.length, () => make("td", row)).forEach((cell, at) => this.fillCell(cell, cells[at]))
+      children(row, cells.length, () => make("td", row)).forEach((cell, at) =>
+        this.fillCell(cell, cells[at]),
+      )
     })
   }
 
@@ -47,6 +50,7 @@ class Notes extends Card {
     super.update(panel)
     setText(this.words, panel.words)
     children(this.formulas, panel.formulas.length, () => make("div", this.formulas)).forEach(
-      (line, index) => setText(line, panel.formulas[index]))
+      (line, index) => setText(line, panel.formulas[index]),
+    )
   }
 }

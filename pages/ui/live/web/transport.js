@@ -37,7 +37,10 @@ class Transport {
 
   showPlaying(playing) {
     this.playing = playing
-    setText(this.main.lastChild, playing ? "Pause" : this.panel.finished ? "Replay" : this.panel.label)
+    setText(
+      this.main.lastChild,
+      playing ? "Pause" : this.panel.finished ? "Replay" : this.panel.label,
+    )
     this.main.querySelector("path").setAttribute("d", ICONS[playing ? "pause" : "play"])
   }
 }
