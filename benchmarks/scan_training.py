@@ -74,7 +74,7 @@ def to_98_percent(scans: ScanSet) -> Iterator[Row]:
         ("2500-1670-4 to 98% on held-out slices, fits included", alone, 10),
         ("The same, with peers given our projection, start and settings", helped, 1),
     ):
-        seconds, results = race({US: ours} | {name: timed_peer(p) for name, p in peers.items()})
+        seconds, results = race({US: ours} | {name: timed_peer(p) for name, p in peers.items()}, 5)
         reached = {name: right(predict) for name, predict in results.items()}
         row = compared(work, seconds, dict.fromkeys(peers, target))
         scores = ", ".join(f"{name} {score:.1%}" for name, score in reached.items())

@@ -85,8 +85,10 @@ def classic_start(inputs: int, hidden: int, outputs: int, seed: int) -> Network:
 
 def classic_settings(count: int, seed: int, epochs: int | None = None) -> Settings:
     batch = 128
-    enough = min(40, max(2, math.ceil(80 * batch / count)))  # about 80 updates
-    return Settings("adam", 0.025, epochs or enough, batch, seed=seed, report_every=1)
+    stretch = math.ceil(80 * batch / count)  # the epochs in about 80 updates
+    epochs = epochs or min(40, max(2, stretch))
+    # A report measures the cost, which takes as long as a sixth of an epoch of the public set.
+    return Settings("adam", 0.025, epochs, batch, seed=seed, report_every=stretch)
 
 
 def fit_classic(task: Task) -> Fitting:
