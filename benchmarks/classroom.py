@@ -71,12 +71,13 @@ def browse_scans(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
 
 
 def play(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
-    visitor.ask_for_frame("playground", "play")
+    visitor.command("playground", "play")
     for when in tally.moves(chance):
         while time.monotonic() < when:
-            took = visitor.ask_for_frame("playground")
+            asked = time.monotonic()
+            delay = visitor.fetch_frame("playground")["again"]
             tally.frames += 1
-            time.sleep(max(0, visitor.frame("playground")["again"] - took))
+            time.sleep(max(0, asked + delay - time.monotonic()))
         noise = {"data": [chance.randrange(0, 50, 5)]}
         tally.replies.append(visitor.set("slider", "playground:noise", double_array_value=noise))
 

@@ -32,6 +32,7 @@ def start_playing(page: Page, address: str, link: str) -> float:
     settle(page)
     play = page.get_by_role("button", name="Play", exact=True)
     play.hover()
+    page.locator("theta-board").evaluate("board => { board.framesDrawn = 0 }")
     pressed = time.perf_counter()
     play.click()
     return pressed

@@ -5,6 +5,7 @@ import struct
 import time
 from pathlib import Path
 from typing import Any
+from urllib.request import urlopen
 
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -13,6 +14,10 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import ClientConnection
 
 TIMEOUT_SECONDS = 60
+
+
+def _unpack(frame: bytes) -> dict[str, Any]:
+    return json.loads(frame[4 : 4 + struct.unpack_from("<I", frame)[0]])
 
 
 class Visitor:
@@ -64,11 +69,14 @@ class Visitor:
         return self.run(WidgetState(id=element.id, **value), fragment)
 
     def frame(self, key: str) -> dict[str, Any]:
-        data = self.find("bidi_component", f"frame:{key}")[0].bytes
-        return json.loads(data[4 : 4 + struct.unpack_from("<I", data)[0]])
+        return _unpack(self.find("bidi_component", f"frame:{key}")[0].bytes)
 
-    def ask_for_frame(self, key: str, command: str = "") -> float:
-        commands = [{"id": self.frame(key)["done"] + 1, "name": command}] if command else []
+    def fetch_frame(self, key: str) -> dict[str, Any]:
+        with urlopen(f"{self.address}/{self.frame(key)['feed']}", b"", TIMEOUT_SECONDS) as reply:
+            return _unpack(reply.read())
+
+    def command(self, key: str, name: str) -> float:
+        commands = [{"id": self.frame(key)["done"] + 1, "name": name}]
         request = json.dumps({"request": {"time": time.time(), "commands": commands}})
         return self.set("bidi_component", f"frame:{key}", json_value=request)
 
