@@ -2,11 +2,10 @@
 
 import os
 import subprocess
-import sys
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,12 +25,13 @@ from core.scans.reading import read_scans
 from core.scans.recipes import COMPONENTS, Task, classic_settings, classic_start
 from core.scans.scan_set import ScanSet
 from core.scans.training import TEST_SHARE, Plan, fit, train_scans
-from core.splits import Split, split
+from core.splits import split
 from tests.harness import THETALAB
 
-GOAL, SEED, HIDDEN, MOST_EPOCHS = 0.98, 300, 1670, 150
+GOAL, SEED, HIDDEN, BATCH, MOST_EPOCHS = 0.98, 300, 1670, 128, 30
 
 Predictor = Callable[[Array], Array]
+Peer = Callable[[Array, Array, str], Iterator[Predictor]]  # It yields after each epoch.
 
 
 def rows() -> Iterator[Row]:
@@ -46,7 +46,7 @@ def rows() -> Iterator[Row]:
 
 
 def to_98_percent(scans: ScanSet) -> Iterator[Row]:
-    """Everyone gets the same pixels. An untimed run finds the fewest epochs that a peer needs."""
+    """All get the same pixels, and fits are timed. An untimed run finds a peer's fewest epochs."""
     x, labels = FEATURES["aligned"].inputs(scans), scans.labels
     parts = split(labels, TEST_SHARE, SEED)
     task = Task(x, labels, np.arange(len(x)), scans.classes, scans.aligned, parts.train, SEED)
@@ -57,85 +57,74 @@ def to_98_percent(scans: ScanSet) -> Iterator[Row]:
     def right(predict: Predictor) -> float:
         return accuracy(labels[parts.test], predict(x[parts.test]).argmax(axis=1))
 
-    def timed_peer(peer: Callable[..., Iterator[Predictor]]) -> Callable[[], Predictor]:
-        epochs = 0
-        for predict in peer(x, labels, parts):
-            epochs += 1
-            if right(predict) >= GOAL or epochs == MOST_EPOCHS:
-                break
-        print(f"  a peer needs {epochs} epochs", file=sys.stderr)
-        return lambda: [one for _, one in zip(range(epochs), peer(x, labels, parts), strict=False)][
-            -1
-        ]
+    def enough_of(peer: Peer, gift: str) -> Callable[[], Predictor]:
+        start = partial(peer, x[parts.train], labels[parts.train], gift)
+        reached = (right(predict) >= GOAL for predict in islice(start(), MOST_EPOCHS))
+        last = next((epoch for epoch, done in enumerate(reached) if done), MOST_EPOCHS - 1)
+        return lambda: next(islice(start(), last, None))
 
-    alone = {"PyTorch": partial(pytorch, helped=False)}
-    helped = {"PyTorch": partial(pytorch, helped=True), "scikit-learn": scikit_learn}
-    for work, peers, target in (
-        ("2500-1670-4 to 98% on held-out slices, fits included", alone, 10),
-        ("The same, with peers given our projection, start and settings", helped, 1),
+    both = {"PyTorch": pytorch, "scikit-learn": scikit_learn}
+    for work, gift, peers, target in (
+        ("2500-1670-4 to 98% on held-out slices", "nothing", {"PyTorch": pytorch}, 10),
+        ("The same, peers given our projection", "projection", both, 1),
+        ("The same, peers given our starting thetas and settings too", "everything", both, 1),
     ):
-        seconds, results = race({US: ours} | {name: timed_peer(p) for name, p in peers.items()}, 5)
+        rivals = {name: enough_of(peer, gift) for name, peer in peers.items()}
+        seconds, results = race({US: ours} | rivals, repeats=5)
         reached = {name: right(predict) for name, predict in results.items()}
         row = compared(work, seconds, dict.fromkeys(peers, target))
         scores = ", ".join(f"{name} {score:.1%}" for name, score in reached.items())
         yield row._replace(work=f"{work} ({scores})", met=row.met and reached[US] >= GOAL)
 
 
-def pytorch(x: Array, labels: Array, parts: Split, helped: bool) -> Iterator[Predictor]:
-    """Yields after each epoch. Unhelped, it standardises each pixel."""
+def prepared(x: Array, gift: str) -> tuple[Array, Predictor, float]:
+    """A peer's inputs, how to make more, and its learning rate: the best found for PyTorch."""
+    if gift == "nothing":
+        mean, deviation = x.mean(0, np.float32), x.std(0, np.float32) + 1
+        return (x - mean) / deviation, lambda more: (more - mean) / deviation, 0.01
+    projection, inputs = whiten(x, COMPONENTS, SEED)
+    if gift == "projection":
+        return 4 * inputs, lambda more: 4 * projection.apply(more), 0.01
+    return inputs, projection.apply, classic_settings(len(x), SEED).learning_rate
+
+
+def pytorch(x: Array, labels: Array, gift: str) -> Iterator[Predictor]:
     import torch
 
     torch.manual_seed(SEED)
-    train = x[parts.train]
-    if helped:
-        projection, inputs = whiten(train, COMPONENTS, SEED)
-        prepare, settings = projection.apply, classic_settings(len(train), SEED)
-        rate, batch = settings.learning_rate, settings.batch_size
-    else:
-        mean, deviation = train.mean(0, np.float32), train.std(0, np.float32) + 1
-
-        def prepare(x: Array) -> Array:
-            return np.asarray((x - mean) / deviation)
-
-        inputs, rate, batch = prepare(train), 0.01, 128  # The fastest of six that were tried.
+    inputs, prepare, rate = prepared(x, gift)
     layers = torch.nn.Linear(inputs.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 4)
-    if helped:
-        for layer, theta in zip(
-            layers, classic_start(COMPONENTS, HIDDEN, 4, SEED).layers, strict=True
-        ):
-            layer.weight.data, layer.bias.data = (
-                torch.tensor(theta[:, 1:]),
-                torch.tensor(theta[:, 0]),
-            )
+    if gift == "everything":
+        for place, theta in enumerate(classic_start(COMPONENTS, HIDDEN, 4, SEED).layers):
+            layers[place].weight.data = torch.tensor(theta[:, 1:])
+            layers[place].bias.data = torch.tensor(theta[:, 0])
     network = torch.nn.Sequential(layers[0], torch.nn.Sigmoid(), layers[1])
     optimiser = torch.optim.Adam(network.parameters(), rate, fused=True)
-    examples, targets = torch.from_numpy(inputs), torch.eye(4)[labels[parts.train]]
+    examples, targets = torch.from_numpy(inputs), torch.eye(4)[labels]
     while True:
-        for chosen in torch.randperm(len(examples)).split(batch):
+        for chosen in torch.randperm(len(examples)).split(BATCH):
             optimiser.zero_grad()
             logits = network(examples[chosen])
             torch.nn.functional.binary_cross_entropy_with_logits(logits, targets[chosen]).backward()
             optimiser.step()
-        yield lambda x: network(torch.from_numpy(prepare(x))).detach().numpy()
+        yield lambda more: network(torch.from_numpy(prepare(more))).detach().numpy()
 
 
-def scikit_learn(x: Array, labels: Array, parts: Split) -> Iterator[Predictor]:
+def scikit_learn(x: Array, labels: Array, gift: str) -> Iterator[Predictor]:
     from sklearn.neural_network import MLPClassifier
 
-    projection, inputs = whiten(x[parts.train], COMPONENTS, SEED)
-    settings, targets = (
-        classic_settings(len(inputs), SEED),
-        np.eye(4, dtype=int)[labels[parts.train]],
-    )
-    network = MLPClassifier((HIDDEN,), activation="logistic", alpha=0, random_state=SEED)
-    network.set_params(batch_size=settings.batch_size, learning_rate_init=settings.learning_rate)
-    with warnings.catch_warnings(action="ignore"):  # It has no thetas to set until it has run.
-        network.partial_fit(inputs[:1], targets[:1], classes=range(4))
-    for place, theta in enumerate(classic_start(COMPONENTS, HIDDEN, 4, SEED).layers):
-        network.coefs_[place][:], network.intercepts_[place][:] = theta[:, 1:].T, theta[:, 0]
+    inputs, prepare, rate = prepared(x, gift)
+    targets = np.eye(4, dtype=int)[labels]
+    network = MLPClassifier((HIDDEN,), activation="logistic", alpha=0, batch_size=BATCH)
+    network.set_params(learning_rate_init=rate, random_state=np.random.RandomState(SEED))
+    if gift == "everything":
+        # It has no thetas to set until it has seen a batch.
+        network.partial_fit(inputs[:BATCH], targets[:BATCH], classes=range(4))
+        for place, theta in enumerate(classic_start(COMPONENTS, HIDDEN, 4, SEED).layers):
+            network.coefs_[place][:], network.intercepts_[place][:] = theta[:, 1:].T, theta[:, 0]
     while True:
-        network.partial_fit(inputs, targets)
-        yield lambda x: network.predict_proba(projection.apply(x))
+        network.partial_fit(inputs, targets, classes=range(4))
+        yield lambda more: network.predict_proba(prepare(more))
 
 
 def features(scans: ScanSet) -> Iterator[Row]:
