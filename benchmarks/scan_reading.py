@@ -17,10 +17,9 @@ from PIL import Image
 
 from benchmarks.measure import US, Row, compared, duration, peak_memory, race, timed
 from core.jobs import finish
-from core.scans.classify import classify
+from core.scans.classify import classify_files
 from core.scans.evaluation import evaluate
 from core.scans.models import SHIPPED, shipped_model
-from core.scans.reading import read_scans
 from core.scans.report import report_csv
 from tests.harness import THETALAB
 
@@ -37,7 +36,7 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield _one_scan(public, Path(folder))
         yield _ten_times(public, Path(folder))
-    classified = classify(shipped_model("calibrated"), finish(read_scans([public])))
+    classified = finish(classify_files(shipped_model("calibrated"), [public]))
     yield timed("Evaluate 6,400 predictions", lambda: evaluate(classified))
     yield timed("CSV of 6,400 predictions", lambda: report_csv(classified))
 
@@ -56,7 +55,7 @@ def pillow_loop(public: Path, dtype: type[np.floating]) -> list[int]:
 
 def _whole_zip(public: Path, name: str) -> Row:
     def ours() -> list[int]:
-        classified = classify(shipped_model(name), finish(read_scans([public])))
+        classified = finish(classify_files(shipped_model(name), [public]))
         return list(classified.outputs.argmax(axis=1))
 
     seconds, labels = race(
@@ -68,7 +67,7 @@ def _whole_zip(public: Path, name: str) -> Row:
     )
     assert len(labels[US]) == len(labels[LOOP]) == 6400
     work = f"Zip of 6,400 JPEGs to {name} predictions, aligned and checked"
-    return compared(work, seconds, {LOOP: 2}, peak_memory(ours))
+    return compared(work, seconds, {LOOP: 2, f"{LOOP} in float64": 2}, peak_memory(ours))
 
 
 def _one_scan(public: Path, folder: Path) -> Row:

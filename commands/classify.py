@@ -31,14 +31,10 @@ def add_parsers(subparsers: Any) -> None:
 
 
 def classify_scans(arguments: argparse.Namespace) -> None:
-    from core.scans.classify import classify
-    from core.scans.reading import read_scans
+    from core.scans.classify import classify_files
     from core.scans.report import report, report_csv
 
-    model = _model(arguments)
-    scans = with_progress(read_scans(arguments.paths))
-    scans.require_some()
-    classified = classify(model, scans)
+    classified = with_progress(classify_files(_model(arguments), arguments.paths))
     if arguments.json:
         print_json(report(classified))
     elif arguments.csv:

@@ -1,6 +1,6 @@
 """From scans and a model to answers: one for a slice, or one pooled over a person's slices."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -9,14 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..jobs import Step
 from ..model import Model
 from .alignment import in_usual_place
 from .fingerprints import Overlap, overlap
 from .labels import CLASSES
 from .models import class_averages, features_of, probabilities
 from .plain import plain_resize
+from .reading import read_scans
 from .reference import BLURRED
 from .scan_set import PLAIN_SHAPE, ScanSet
+from .sources import Source
 
 CLEAR_LEAD = 0.2  # by which the first class must be more probable than the second
 _MANY = 1000
@@ -72,6 +75,13 @@ class Classified:
 
     def overlap(self, rows: Sequence[int]) -> Overlap | None:
         return None if self.seen is None else Overlap(max(self.seen[row] for row in rows))
+
+
+def classify_files(model: Model, sources: Iterable[Source]) -> Generator[Step, None, Classified]:
+    """Read only what this model needs, and classify it. With nothing readable, InputError."""
+    scans = yield from read_scans(sources, plain=model.preprocessing["features"] == "plain")
+    scans.require_some()
+    return classify(model, scans)
 
 
 def classify(model: Model, scans: ScanSet) -> Classified:

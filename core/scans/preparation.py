@@ -10,7 +10,7 @@ from ..errors import InputError
 from .alignment import align, find_brains
 from .images import Origin, Picture, read_image
 from .plain import plain_resize_stack
-from .reference import Reference, judge
+from .reference import judge, shipped_reference
 from .scan_set import Pixels
 
 TURNS = ("turned a quarter anticlockwise", "turned half round", "turned a quarter clockwise")
@@ -18,6 +18,13 @@ _PREVIEW_SIDE = 256
 _STACK_PIXELS = 1_150_000  # enough to share NumPy's overhead, and few enough to stay in cache
 
 Item = Picture | bytes | InputError
+
+
+class Wanted(NamedTuple):
+    """Which small copies to make, besides the aligned one."""
+
+    plain: bool
+    previews: bool
 
 
 class Scan(NamedTuple):
@@ -32,14 +39,14 @@ class Scan(NamedTuple):
     match: float
 
 
-def prepare(items: Sequence[Item], reference: Reference, previews: bool) -> list[Scan | InputError]:
+def prepare(items: Sequence[Item], wanted: Wanted) -> list[Scan | InputError]:
     """A result for each item. Bytes are a picture file; an error is passed along."""
     results: list[Scan | InputError] = []
     alike: list[Picture] = []  # neighbours of one size, which are worked on as a stack
 
     def flush() -> None:
         if alike:
-            results.extend(_prepare_stack(alike, reference, previews))
+            results.extend(_prepare_stack(alike, wanted))
             alike.clear()
 
     for item in map(_decoded, items):
@@ -63,13 +70,14 @@ def _decoded(item: Item) -> Picture | InputError:
         return InputError(str(error))  # without the traceback, which holds the pixels
 
 
-def _prepare_stack(pictures: list[Picture], reference: Reference, previews: bool) -> list[Scan]:
+def _prepare_stack(pictures: list[Picture], wanted: Wanted) -> list[Scan]:
     images = [picture.image for picture in pictures]
     pixels = b"".join(image.tobytes() for image in images)
     stack = np.frombuffer(pixels, np.uint8).reshape(-1, images[0].height, images[0].width)
-    plain, brains = plain_resize_stack(stack), find_brains(images, stack)
+    plain = plain_resize_stack(stack) if wanted.plain else np.empty((len(stack), 0, 0), np.uint8)
+    brains = find_brains(images, stack)
     aligned = align(brains)
-    verdicts = judge(aligned, reference)
+    verdicts = judge(aligned, shipped_reference())
     scans = []
     for row, (picture, brain) in enumerate(zip(pictures, brains, strict=True)):
         steps = picture.steps + (brain.steps if brain else ())
@@ -77,7 +85,7 @@ def _prepare_stack(pictures: list[Picture], reference: Reference, previews: bool
         if (turns := verdicts.quarter_turns[row]) and not refusal:
             aligned[row] = align([brain], turns)[0]
             steps += (TURNS[turns - 1],)
-        preview = _preview(picture.image) if previews else None
+        preview = _preview(picture.image) if wanted.previews else None
         match = float(verdicts.match[row])
         scans.append(Scan(picture.origin, plain[row], aligned[row], preview, steps, refusal, match))
     return scans

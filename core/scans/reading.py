@@ -15,8 +15,7 @@ from .images import Origin, Picture
 from .labels import UNLABELLED, label_from_path
 from .medical import is_dicom, is_nifti, read_dicom, read_nifti
 from .pickles import is_pickle, read_data_set
-from .preparation import Item, Scan, prepare
-from .reference import Reference, shipped_reference
+from .preparation import Item, Scan, Wanted, prepare
 from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Problem, ScanSet, VolumeSlice
 from .sources import File, Source, list_files
 
@@ -29,16 +28,15 @@ _WORKERS = 2
 _THREADS = ThreadPoolExecutor(_WORKERS)
 
 
-def read_scans(
-    sources: Iterable[Source], reference: Reference | None = None
-) -> Generator[Step, None, ScanSet]:
+def read_scans(sources: Iterable[Source], *, plain: bool = True) -> Generator[Step, None, ScanSet]:
     """Read pictures, volumes, classic pickles, folders and zips, given as paths or Uploads.
 
     A file that cannot be read becomes one of the set's `problems`, and the rest go on.
+    Without `plain`, that column's pictures are 0 x 0, which saves a fifth of the time.
     """
     # Once glibc has freed one large block it reuses smaller ones, instead of faulting them in anew.
     np.empty(24 * MB, np.uint8)
-    reader = _Reader(reference or shipped_reference())
+    reader = _Reader(plain)
     with ExitStack() as archives:
         files = list_files(sources, archives)
         for done, file in enumerate(files):
@@ -50,8 +48,8 @@ def read_scans(
 class _Reader:
     """Hands batches of pictures to the threads while it reads on, and gathers their results."""
 
-    def __init__(self, reference: Reference) -> None:
-        self._reference = reference
+    def __init__(self, plain: bool) -> None:
+        self._plain_wanted = plain
         self._waiting: list[tuple[str, Item]] = []
         self._waiting_bytes = 0
         self._started: deque[tuple[Sequence[str], Future[list[Scan | InputError]]]] = deque()
@@ -82,10 +80,11 @@ class _Reader:
     def finish(self) -> ScanSet:
         self._start_batch()
         self._collect()
+        shape = PLAIN_SHAPE if self._plain_wanted else (0, 0)
         return replace(
             self._scans,
             labels=np.array(self._labels, dtype=np.int64),
-            plain=np.frombuffer(self._plain, np.uint8).reshape(-1, *PLAIN_SHAPE),
+            plain=np.frombuffer(self._plain, np.uint8).reshape(len(self._labels), *shape),
             aligned=np.frombuffer(self._aligned, np.uint8).reshape(-1, *ALIGNED_SHAPE),
         )
 
@@ -120,7 +119,9 @@ class _Reader:
         self._waiting, self._waiting_bytes = [], 0
 
     def _preparing(self, items: Sequence[Item]) -> Future[list[Scan | InputError]]:
-        return _THREADS.submit(prepare, items, self._reference, self._count() < _PREVIEWS)
+        return _THREADS.submit(
+            prepare, items, Wanted(self._plain_wanted, self._count() < _PREVIEWS)
+        )
 
     def _collect(self, leaving: int = 0) -> None:
         while len(self._started) > leaving:

@@ -18,10 +18,10 @@ from core.scans.sources import Upload
 PATIENT = "Hidden^Name"
 
 
-def read(*files, **options):
+def read(*files):
     """Each file is bytes, or a pair of name and bytes."""
     named = [f if isinstance(f, tuple) else (f"scan{i}", f) for i, f in enumerate(files)]
-    return finish(read_scans([Upload(*file) for file in named], **options))
+    return finish(read_scans([Upload(*file) for file in named]))
 
 
 def phantom():
