@@ -46,8 +46,8 @@ def classify_scans(arguments: argparse.Namespace) -> None:
 
 def _model(arguments: argparse.Namespace) -> "Model":
     from core.errors import InputError
+    from core.files import read_path
     from core.scans.models import SHIPPED, load_scan_model, model_from_thetas, shipped_model
-    from core.scans.sources import read_path
 
     if not arguments.thetas:
         name = arguments.model
@@ -57,7 +57,7 @@ def _model(arguments: argparse.Namespace) -> "Model":
     thetas = []
     for path in arguments.thetas:
         try:
-            thetas.append(read_theta(read_path(Path(path))))
+            thetas.append(read_theta(read_path(path)))
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
     return model_from_thetas(*thetas)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..files import check_upload_size, read_path
 from ..limits import MB, limits
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
@@ -54,22 +55,6 @@ def _failed(name: str, reason: str) -> File:
         raise InputError(reason)
 
     return File(name, read)
-
-
-def check_upload_size(size: int) -> None:
-    if size > limits().upload_bytes:
-        raise InputError(
-            f"That is {size / MB:,.1f} MB; the limit for one upload is "
-            f"{limits().upload_bytes // MB:,} MB."
-        )
-
-
-def read_path(path: Path) -> bytes:
-    try:
-        check_upload_size(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"The file cannot be opened: {error.strerror}.") from error
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

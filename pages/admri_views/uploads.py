@@ -2,17 +2,17 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from core.files import check_upload_size
 from core.jobs import Step
 from core.scans.reading import read_scans
 from core.scans.scan_set import ScanSet
-from core.scans.sources import Upload, check_upload_size
+from core.scans.sources import Upload
 from pages.ui.jobs import forget_job, run_job
+from pages.ui.uploaded import release
 
 FORMATS = "JPEG, PNG, TIFF, BMP, GIF, WebP, DICOM, NIfTI, a zip of them, or a classic pickle."
 
@@ -35,10 +35,8 @@ class Uploads:
         return batch
 
     def replace(self, batch: Batch) -> None:
-        # The server would hold the files of an uploader that left the screen until the visit ends.
-        context: Any = get_script_run_ctx()
         for file_id in self.batch.held - batch.held:
-            context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+            release(file_id)
         forget_job(self._key)
         st.session_state[self._key] = batch
 

@@ -1,0 +1,35 @@
+"""Uploads that the server lets go of. Left alone, it holds each one until the visit ends."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from core.errors import InputError
+
+from .text import show_error
+
+
+def release(file_id: str) -> None:
+    context: Any = get_script_run_ctx()
+    context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def uploader(key: str, label: str, receive: Callable[[bytes, str], object], **options: Any) -> None:
+    """Hands over each file once and lets go of it. A bad one changes nothing but the message."""
+    count, problem = st.session_state.get(key, (0, None))
+    # Only a new key empties an uploader.
+    if file := st.file_uploader(label, key=f"{key}:{count}", **options):
+        with st.spinner("Reading the file"):
+            problem = None
+            try:
+                receive(file.getvalue(), file.name)
+            except InputError as error:
+                problem = f"{file.name}: {error}"
+            st.session_state[key] = count + 1, problem
+            release(file.file_id)
+        st.rerun()
+    if problem:
+        show_error(problem)
+        st.session_state[key] = count, None
