@@ -8,23 +8,23 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..limits import MB, limits
+from ..files import check_upload_size, read_path
 from ..nn.arrays import Array
 from .arrow import Cells, flags, select
 from .cells import parse_columns
 from .delimited import read_delimited
 from .grid import NOT_A_TABLE, Grid
 from .layout import column_names, filled
-from .table import Table, quoted
+from .table import Table
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\W*", re.I)
 _MOST_FOOTER_ROWS = 10
 
 
 def read_file(source: str | os.PathLike[str] | bytes, name: str = "") -> Table:
-    data = source if isinstance(source, bytes) else _contents(Path(source))
+    data = source if isinstance(source, bytes) else read_path(source)
     name = name or ("table" if isinstance(source, bytes) else Path(source).name)
-    _check_bytes(len(data))
+    check_upload_size(len(data))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{NOT_A_TABLE}: save an old or password-protected workbook as xlsx.")
     if data.startswith(b"PK\x03\x04"):
@@ -32,19 +32,6 @@ def read_file(source: str | os.PathLike[str] | bytes, name: str = "") -> Table:
 
         return _table(name, read_workbook(data))
     return _table(name, read_delimited(data))
-
-
-def _check_bytes(size: int) -> None:
-    if size > limits().upload_bytes:
-        raise InputError(f"The file is over the limit of {limits().upload_bytes // MB:,} MB.")
-
-
-def _contents(path: Path) -> bytes:
-    try:
-        _check_bytes(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {quoted(path.name)}: {error.strerror}.") from error
 
 
 def _table(name: str, grid: Grid) -> Table:

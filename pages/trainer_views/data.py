@@ -1,11 +1,7 @@
 """Upload a table, choose its target, and see what is done to each column."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import InputError
 from core.tables import Dataset, Recipe, read_table
@@ -13,40 +9,17 @@ from core.tables.encoding import describe, fit_features
 from core.tables.run import split_rows
 from core.tables.wisconsin import CREDIT
 from pages.ui.text import plain, prose, show_error
+from pages.ui.uploaded import uploader
 
 from .rows import MOST_ROWS, cells_of, show_rows
 from .state import Choices, Source, following, guessed_reasons, remembered, use_table
-
-
-def uploader(
-    name: str, label: str, receive: Callable[[bytes, str], object], **options: Any
-) -> None:
-    """Hands over each file once and lets go of it. A bad one changes nothing but the message."""
-    key = f"trainer:{name}:upload"
-    count, problem = st.session_state.get(key, (0, None))
-    # Only a new key empties an uploader.
-    if file := st.file_uploader(label, key=f"{key}:{count}", **options):
-        with st.spinner("Reading the file"):
-            problem = None
-            try:
-                receive(file.getvalue(), file.name)
-            except InputError as error:
-                problem = f"{file.name}: {error}"
-            st.session_state[key] = count + 1, problem
-            # Otherwise the server would hold every upload until the visitor leaves.
-            context: Any = get_script_run_ctx()
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-        st.rerun()
-    if problem:
-        show_error(problem)
-        st.session_state[key] = count, None
 
 
 def show_picker(source: Source, choices: Choices, dataset: Dataset | InputError) -> None:
     """The narrow column."""
     table, controls = source.table, source.controls
     uploader(
-        "table",
+        "trainer:table:upload",
         "Your own table",
         lambda data, name: use_table(read_table(data, name)),
         help="CSV, TSV or xlsx, with a row for each case and a column of classes. "

@@ -12,8 +12,8 @@ from core.tables.export import export
 from core.tables.prediction import Preprocessing
 from core.tables.table import listed
 from pages.ui.text import plain, prose, show_error
+from pages.ui.uploaded import uploader
 
-from .data import uploader
 from .live import show_player, show_waiting
 from .rows import MOST_ROWS, show_rows
 from .state import remembered
@@ -43,7 +43,7 @@ def show(trial: Trial) -> None:
     taking, loading = st.columns(2, gap="large")
     with loading:
         st.subheader("Load a model", anchor=False)
-        uploader("model", "A model file (.npz) that you saved", _load)
+        uploader("trainer:model:upload", "A model file (.npz) that you saved", _load)
     if model:
         with taking:
             _show_downloads(model, name)
@@ -90,7 +90,7 @@ def _show_predictions(model: Model) -> None:
     st.subheader("Predict new rows", anchor=False)
     needed = listed([feature.name for feature in Preprocessing.of(model).features], 4)
     uploader(
-        "rows",
+        "trainer:rows:upload",
         prose(f"A table with the columns {needed}, in any order"),
         lambda data, name: st.session_state.update({"trainer:new rows": read_table(data, name)}),
     )

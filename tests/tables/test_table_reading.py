@@ -193,7 +193,7 @@ def test_limits_are_named(monkeypatch):
     monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
     with pytest.raises(InputError, match="2,000,000 cells"):
         read_table(b"a,b,c\n" + b"1,2,3\n" * 700_000)
-    with pytest.raises(InputError, match="limit of 50 MB"):
+    with pytest.raises(InputError, match="limit for one upload is 50 MB"):
         read_table(bytes(51 * 2**20))
     with pytest.raises(InputError, match="20,000"):
         read_table(b"1," * 30_000)
