@@ -14,40 +14,48 @@ import pyarrow.csv
 
 from ..errors import InputError
 from ..limits import limits
-from .grid import NOT_A_TABLE, Grid, check_size, grid_from_rows
+from .grid import MOST_COLUMNS, NOT_A_TABLE, Grid, check_size, grid_from_rows
 from .layout import HEAD_ROWS, Layout, Row, filled, find_layout
 
 SEPARATORS = "\t;|,"  # In a tie the earlier wins, since commas also occur inside numbers.
 _HEAD_BYTES = 2**20
+# A few accents cannot tell legacy code pages apart. A guess would spell one label differently
+# from file to file, so there is only one to choose.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii", "cp1252")
+_OTHER_FORMATS = (b"{", b"[{", b"[[", b"[\n", b"<!", b"<?", b"<html", b"%PDF")
 _EXCEL_HINT = re.compile(rb'\A"?sep=(.)"?(?=[\r\n])')
 _CODE_FENCE = re.compile(rb"\A\s*```\w*(.*)```\s*\Z", re.S)
 
 
 def read_delimited(data: bytes) -> Grid:
-    found = chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=("utf-7", "hz"))
-    if (encoding := found["encoding"]) is None:
-        raise InputError(f"{NOT_A_TABLE}: it does not hold text.")
+    encoding = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+    )["encoding"]
+    if encoding is None:
+        raise InputError(f"{NOT_A_TABLE}, or its text needs saving as “CSV UTF-8”.")
     data = data.decode(encoding, errors="replace").encode(errors="replace")
     if fenced := _CODE_FENCE.match(data):
         data = fenced[1]
-    if (
-        data[:1000]
-        .lstrip()
-        .startswith((b"{", b"[{", b"[[", b"[\n", b"<!", b"<?", b"<html", b"%PDF"))
-    ):
+    if data[:1000].lstrip().startswith(_OTHER_FORMATS):
         raise InputError(f"{NOT_A_TABLE}: it looks like JSON, HTML, XML or PDF.")
     try:
-        return _parse(_EXCEL_HINT.sub(b"", data[:16]) + data[16:])
+        grid = _parse(_EXCEL_HINT.sub(b"", data, 1) if b"sep=" in data[:5] else data)
     except csv.Error as error:
         raise InputError(
             f"{NOT_A_TABLE}: a quotation mark is never closed, or a cell is enormous."
         ) from error
+    if encoding == "cp1252":
+        grid.layout.notes.append("Read as Windows-1252. If letters look wrong, save as CSV UTF-8.")
+    return grid
 
 
 def _parse(data: bytes) -> Grid:
-    separator = max(SEPARATORS, key=lambda separator: _regularity(data, separator))
-    if _regularity(data, separator) == 0:
-        separator = ","
+    regularity = {separator: _regularity(data, separator) for separator in SEPARATORS}
+    separator = max(regularity, key=regularity.__getitem__) if any(regularity.values()) else ","
     head = _head(data, separator, HEAD_ROWS)
     if not any(map(filled, head)):
         raise InputError("The file is empty.")
@@ -92,10 +100,10 @@ def _rows(data: bytes, separator: str) -> Iterator[Row]:
 def _head(data: bytes, separator: str, most: int) -> list[Row]:
     head, cells = [], 0
     for row in islice(_rows(data, separator), most):
-        check_size(1, len(row))
         head.append(row)
         cells += len(row)
-        if cells > 100_000 and len(head) > 10:
+        if len(row) > MOST_COLUMNS or (cells > 100_000 and len(head) > 10):
+            check_size(1, len(row))
             break
     return head
 
