@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from commands.output import check_destination, print_json, printable, with_progress
+from core.errors import InputError
 
 if TYPE_CHECKING:
     from core.tables import Dataset, Recipe, Run
@@ -65,9 +66,13 @@ def _layers(text: str) -> tuple[int, ...]:
 def train_table(arguments: argparse.Namespace) -> None:
     from core.tables import Run, prepare, read_table
     from core.tables.comparison import cross_validation
-    from core.tables.export import export
+    from core.tables.export import exporter
 
     check_destination(arguments.out, arguments.file)
+    suffix = Path(arguments.out or "").suffix.lower()
+    if suffix in (".csv", ".tsv", ".xlsx", ".txt", ".data", ".json"):
+        raise InputError("--out saves the model, so its name should end in .npz, .py or .onnx.")
+    export = exporter(suffix)
     table = read_table(arguments.file)
     dataset = prepare(table, arguments.target, arguments.positive, arguments.keep, arguments.drop)
     recipe = _recipe(arguments, dataset)
@@ -78,7 +83,7 @@ def train_table(arguments: argparse.Namespace) -> None:
     run = with_progress(Run(dataset, recipe).steps())
     report = _report(run) | folds
     if arguments.out:
-        Path(arguments.out).write_bytes(export(run.model(), Path(arguments.out).suffix))
+        Path(arguments.out).write_bytes(export(run.model()))
     if arguments.json:
         print_json(report)
     else:
@@ -87,7 +92,6 @@ def train_table(arguments: argparse.Namespace) -> None:
 
 
 def _recipe(arguments: argparse.Namespace, dataset: "Dataset") -> "Recipe":
-    from core.errors import InputError
     from core.tables.presets import PRESETS
     from core.tables.recipe import suited_recipe
 
@@ -161,6 +165,8 @@ def predict_table(arguments: argparse.Namespace) -> None:
     from core.tables import predict, read_table
 
     check_destination(arguments.out, arguments.file, arguments.model)
+    if Path(arguments.out or "").suffix.lower() in (".xlsx", ".npz"):
+        raise InputError("Predictions are written as CSV, so the name should end in .csv.")
     result = predict(load_model(arguments.model, "table"), read_table(arguments.file))
     if arguments.out:
         Path(arguments.out).write_bytes(result.csv().encode("utf-8-sig"))
@@ -188,7 +194,6 @@ def predict_table(arguments: argparse.Namespace) -> None:
 
 
 def export_table(arguments: argparse.Namespace) -> None:
-    from core.errors import InputError
     from core.model import load_model
     from core.tables.export import export
 

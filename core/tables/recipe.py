@@ -49,6 +49,8 @@ class Recipe:
                 raise InputError(f"The {name} must be one of {', '.join(options)}.")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"The seed must be between 0 and {2**32 - 1:,}.")
+        if not 1 <= self.epochs <= 10**9:
+            raise InputError(f"The number of epochs must be at least 1, and at most {10**9:,}.")
         if self.patience and self.split == "classic":
             raise InputError("Early stopping needs validation rows; the classic split has none.")
         try:
