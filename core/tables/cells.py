@@ -1,7 +1,6 @@
 """Turns a column of cells into numbers or labels, however people spelt them."""
 
 import re
-import unicodedata
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,10 +14,12 @@ from .table import (
     LARGEST_NUMBER,
     MISSING_NUMBERS,
     MISSING_TEXT,
+    MOST_LEVELS,
     Column,
     has_fractions,
     label_key,
     quoted,
+    tidy,
 )
 
 _GROUPED = {
@@ -47,7 +48,7 @@ def parse_columns(
     return [
         look.column(name, row_numbers, marks, separator)
         if isinstance(look, _Spellings)
-        else _number_column(name, look, cells, row_numbers)
+        else _number_column(name, look, None if has_fractions(look) else cells, row_numbers)
         for name, look, cells in zip(names, looks, grid, strict=True)
     ]
 
@@ -72,7 +73,7 @@ def _first_look(cells: Cells) -> "Array | _Spellings":
 
 
 def _number_column(
-    name: str, numbers: Array, cells: Cells, row_numbers: Array, note: str = "", problem: str = ""
+    name: str, numbers: Array, written: Cells, row_numbers: Array, note: str = "", problem: str = ""
 ) -> Column:
     huge = np.abs(numbers) > LARGEST_NUMBER
     if huge.any():
@@ -82,7 +83,6 @@ def _number_column(
             f"Column {quoted(name)} has {what} in row {row_numbers[row]}. "
             "Correct it or empty the cell."
         )
-    written = None if has_fractions(numbers) else cells
     return Column(name, numbers, note=note, problem=problem, written=written)
 
 
@@ -120,6 +120,8 @@ class _Spellings:
         digits = pc.replace_substring_regex(select(self.texts, fits), rf"[^\d{mark}eE-]", "")
         numbers = np.where(self.infinite, np.inf, np.nan)
         numbers[fits] = to_numpy(pc.replace_substring(digits, ",", "."), np.float64)
+        if self.unit == "%":
+            numbers /= 100  # As a workbook holds the same cell.
         notes = ["decimal commas"] * (self.mark == ",") + [f"unit {self.unit}"] * bool(self.unit)
         problem = ""
         if doubt is not None:
@@ -127,9 +129,10 @@ class _Spellings:
                 f"In column {quoted(name)}, {self._first(doubt, row_numbers)}, which could be "
                 "thousands or a fraction. Save the numbers without thousands separators."
             )
-        cells = pc.utf8_trim_whitespace(self.cells)
+        may_be_names = len(numbers) <= MOST_LEVELS or not has_fractions(numbers)
+        written = pc.utf8_trim_whitespace(self.cells) if may_be_names else None
         note = ", ".join(notes)
-        return _number_column(name, numbers[self.codes], cells, row_numbers, note, problem)
+        return _number_column(name, numbers[self.codes], written, row_numbers, note, problem)
 
     def _decimal_mark(
         self, table_marks: set[str], separator: str | None
@@ -150,7 +153,7 @@ class _Spellings:
         return f"row {row_numbers[row]} has {quoted(self.cells[row].as_py())}"
 
     def _text_column(self, name: str, row_numbers: Array, fits: Array, stray: Array) -> Column:
-        spellings = [_tidy(text) for text in self.originals.to_pylist()]
+        spellings = [tidy(text) for text in self.originals.to_pylist()]
         missing = MISSING_TEXT
         if all(len(text) in (0, 2) and text == text.upper() for text in spellings):
             missing -= {"na"}  # Among two-letter codes it is North America or Namibia.
@@ -178,10 +181,6 @@ class _Spellings:
             problem=not_numbers if slipped else "",
             not_numbers=not_numbers,
         )
-
-
-def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def _without_unit(texts: Cells, gap: Array) -> tuple[str, Cells]:

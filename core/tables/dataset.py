@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..nn.arrays import Array
 from . import roles
-from .table import Column, Table, label_key, listed, quoted
+from .table import MOST_LEVELS, Column, Table, label_key, listed, quoted
 
 FEWEST_IN_CLASS = 3  # One each for training, validation and test.
 _LEAK_CHECK_ROWS = 5000
@@ -36,7 +36,7 @@ class Dataset:
     @property
     def inputs(self) -> int:
         """How many inputs the features become, at most."""
-        return sum(min(c.distinct, roles.MOST_LEVELS) if c.is_text else 1 for c in self.features)
+        return sum(min(c.distinct, MOST_LEVELS) if c.is_text else 1 for c in self.features)
 
     @property
     def counts(self) -> list[int]:
@@ -45,11 +45,17 @@ class Dataset:
     @property
     def notes(self) -> list[str]:
         unlabelled = len(self.table) - len(self)
-        skipped = f"Rows skipped because {quoted(self.target)} is missing: {unlabelled:,}."
+        skipped = (
+            f"Rows skipped because {quoted(self.target)} is missing: {unlabelled:,}. "
+            "If a class is called NA or the like, rename it."
+        )
         return [*self.table.notes, *[skipped] * bool(unlabelled)]
 
     @cached_property
     def warnings(self) -> list[str]:
+        counts = np.array(self.counts)
+        if -counts @ np.log(counts / len(self)) < np.log(100 * len(self.features)):
+            return []  # With so few rows, one of the columns could do it by chance.
         sample = np.random.default_rng(0).permutation(len(self))[:_LEAK_CHECK_ROWS]
         rows, labels = self.rows[sample], self.labels[sample]
         return [
@@ -80,7 +86,7 @@ def prepare(
             "Columns must be separated by commas, semicolons or tabs."
         )
     column = roles.guess_target(table) if target is None else table.column(target)
-    codes, classes = _classes(column)
+    codes, classes = _classes(column, table)
     rows = np.flatnonzero(codes >= 0)
     labels = codes[rows].astype(np.intp)
     counts = np.bincount(labels)
@@ -101,19 +107,21 @@ def prepare(
     return Dataset(table, column.name, classes, chosen, rows, labels, features, left_out)
 
 
-def _classes(column: Column) -> tuple[Array, tuple[str, ...]]:
+def _classes(column: Column, table: Table) -> tuple[Array, tuple[str, ...]]:
     name = quoted(column.name)
     if column.problem and not column.is_text:
         raise InputError(column.problem)
     if roles.is_continuous(column):
+        others = [other.name for other in table.columns if roles.could_be_target(other, table)]
+        example = f", such as {listed(others, 3)}" if others else ""
         raise InputError(
             f"The target {name} is continuous: it has {column.distinct:,} different numbers. "
-            "Choose a column of classes, or group the numbers into ranges."
+            f"Choose a column of classes{example}, or group the numbers into ranges."
         )
-    if column.distinct > roles.MOST_LEVELS:
+    if column.distinct > MOST_LEVELS:
         raise InputError(
             f"The target {name} has {column.distinct:,} different values; the limit is "
-            f"{roles.MOST_LEVELS} classes. Choose a column of classes."
+            f"{MOST_LEVELS} classes. Choose a column of classes."
         )
     codes, classes = column.categories
     if len(classes) < 2:
@@ -127,6 +135,8 @@ def _left_out(
 ) -> dict[str, str]:
     """The reason for each."""
     kept, dropped = ({table.column(name).name for name in names} for names in (keep, drop))
+    if target.name in dropped:
+        raise InputError(f"{quoted(target.name)} is the target. Choose another to leave it out.")
     reasons = {
         column.name: "your choice"
         if column.name in dropped

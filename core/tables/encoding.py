@@ -8,8 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..limits import limits
 from ..nn.arrays import Array
-from .roles import MOST_LEVELS
-from .table import LARGEST_NUMBER, Column, label_key
+from .table import LARGEST_NUMBER, MOST_LEVELS, Column, label_key
 
 
 class NumberFeature(NamedTuple):
@@ -31,6 +30,7 @@ class TextFeature(NamedTuple):
     def positions(self, levels: Sequence[str]) -> Array:
         """Where another column's levels are among these, or -1; then the fill, for its gaps."""
         known = {label_key(level): place for place, level in enumerate(self.levels)}
+        known.setdefault("na", self.fill)  # Training decided whether this is a label or a gap.
         return np.array([*(known.get(label_key(level), -1) for level in levels), self.fill])
 
 

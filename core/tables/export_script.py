@@ -23,11 +23,12 @@ _OUTPUTS = {
 # Users' text enters only as literals made by ascii(), never in a name, comment or docstring.
 _SCRIPT = Template('''"""A network exported from Theta Lab. For teaching, not for diagnosis.
 
-python model.py rows.csv    prints each row's class probabilities (UTF-8, commas, a header)
+python model.py rows.csv    prints each row's class probabilities (UTF-8, commas, $layout)
 predict(rows)               the same for a list of dicts, one column for each of CLASSES
 """
 
 import csv
+import re
 import sys
 import unicodedata
 
@@ -42,6 +43,14 @@ def key(text):
         return text.rstrip(".") or text
 
 
+def number(text):
+    """Also "$$1,200", "39 mm", and "45%" as 0.45."""
+    pattern = r"[$$\\u20ac\\xa3\\xa5]? ?([-+]?(?:[1-9]\\d?\\d?(?:,\\d{3})+)?[\\d.]*(?:e[-+]?\\d+)?)"
+    if not (found := re.fullmatch(pattern + r"(?<=[\\d.]) ?([^\\d,.]*)", text)):
+        raise ValueError(f"{text!r} is not a number")
+    return float(found[1].replace(",", "")) / (100 if found[2] == "%" else 1)
+
+
 def inputs(row):
     row = {key(name): value for name, value in row.items()} | row
     for feature in FEATURES:
@@ -54,12 +63,13 @@ def inputs(row):
             found = levels[feature["fill"]] if missing else key(text)
             yield from (level == found for level in levels)
         else:
-            number = feature["fill"] if text in MISSING_NUMBERS else float(text)
-            yield (number - feature["centre"]) / feature["scale"]
+            value = feature["fill"] if text in MISSING_NUMBERS else number(text)
+            yield (value - feature["centre"]) / feature["scale"]
 
 
 def predict(rows):
     a = np.array([list(inputs(row)) for row in rows], float)
+    a = a.reshape(-1, THETAS[0].shape[1] - 1)
     for theta, g in zip(THETAS, ACTIVATIONS):
         a = g(theta[:, 0] + a @ theta[:, 1:].T)
     z = THETAS[-1][:, 0] + a @ THETAS[-1][:, 1:].T
@@ -67,7 +77,20 @@ def predict(rows):
     return h / h.sum(axis=1, keepdims=True)
 
 
+def read(file):
+    rows = (row for row in csv.reader(file, skipinitialspace=True) if "".join(row).strip())
+    names = []
+    for place, cell in enumerate(NAMES or next(rows, []), 1):
+        name = cell.strip() or f"column {place}"
+        names.append(f"{name} (column {place})" if name in names else name)
+    for row in rows:
+        if len(row) != len(names) and (NAMES or "".join(row[len(names) :]).strip()):
+            raise ValueError(f"a row has {len(row)} cells, not {len(names)}")
+        yield dict(zip(names, row))
+
+
 CLASSES = $classes
+NAMES = $names  # For files without a header.
 HEADER = $header
 MISSING_TEXT = $missing_text
 MISSING_NUMBERS = MISSING_TEXT + $missing_numbers
@@ -78,8 +101,15 @@ THETAS = [  # A row for each unit: its bias, then its weights.
 $thetas]
 
 if __name__ == "__main__":
-    with open(sys.argv[1], encoding="utf-8-sig", newline="") as file:
-        probabilities = predict(csv.DictReader(file))
+    try:
+        with open(sys.argv[1], encoding="utf-8-sig", newline="") as file:
+            probabilities = predict(read(file))
+    except IndexError:
+        sys.exit(__doc__)
+    except KeyError as error:
+        sys.exit(f"The file lacks the column {error}.")
+    except (OSError, ValueError) as error:
+        sys.exit(f"Cannot read the file: {error}.")
     sys.stdout.reconfigure(encoding="utf-8")
     print(HEADER)
     np.savetxt(sys.stdout, probabilities, "%.8f", ",")
@@ -87,14 +117,18 @@ if __name__ == "__main__":
 
 
 def numpy_script(model: Model) -> str:
-    network = model.network
+    network, preprocessing = model.network, Preprocessing.of(model)
+    columns = list(preprocessing.columns)
+    unnamed = columns == [f"column {place + 1}" for place in range(len(columns))]
     return _SCRIPT.substitute(
+        layout="no header" if unnamed else "a header",
+        names=ascii(columns if unnamed else None),
         output=_OUTPUTS[network.output],
         classes=ascii(list(model.classes)),
         header=ascii(to_csv(model.classes, []).removesuffix("\r\n")),
         missing_text=ascii(sorted(MISSING_TEXT)),
         missing_numbers=ascii(sorted(MISSING_NUMBERS - MISSING_TEXT)),
-        features="".join(f"    {f._asdict()!a},\n" for f in Preprocessing.of(model).features),
+        features="".join(f"    {f._asdict()!a},\n" for f in preprocessing.features),
         activations=", ".join(f"lambda z: {_FORMULAS[name]}" for name in network.activations),
         thetas="".join(map(_matrix, network.layers)),
     )

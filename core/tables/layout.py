@@ -1,12 +1,11 @@
 """Finds the header and the first data row, below any title, notes or row of units."""
 
 import re
-import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
 from ..errors import InputError
-from .table import MISSING_NUMBERS, label_key
+from .table import MISSING_NUMBERS, label_key, tidy
 
 HEAD_ROWS = 300  # How many rows the decisions are made from.
 _NUMBER = re.compile(r"[$€£¥]?\s?[+\-−]?([.,]?\d[\d.,\s']*(e[+-]?\d+)?|inf(inity)?)", re.I)
@@ -44,8 +43,7 @@ def column_names(layout: Layout) -> list[str]:
     header = [*(layout.header or []), *[""] * layout.width][: layout.width]
     names: dict[str, None] = {}
     for place, cell in enumerate(header, 1):
-        name = " ".join(unicodedata.normalize("NFC", cell).replace("\0", "").split())
-        name = name or f"column {place}"
+        name = tidy(cell) or f"column {place}"
         while name in names:
             name = f"{name} (column {place})"
         names[name] = None
@@ -153,7 +151,10 @@ class _Sample:
                     recurs.append(label_key(cell) in labels)
         if not self.numeric:
             return sum(recurs) < len(recurs) / 2
-        return not any(recurs) and (bool(recurs) or not all(self._numbers(index)))
+        # In a few rows, labels such as "9th" can pass for numbers with a unit.
+        plain = (row[place] for place, kind in self.numeric.items() if kind is _NUMBER)
+        worded = any(_present(cell) and not _NUMBER.fullmatch(cell) for cell in plain)
+        return not any(recurs) and (bool(recurs) or worded)
 
 
 def _present(cell: str) -> bool:

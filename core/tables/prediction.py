@@ -18,6 +18,7 @@ from .scores import class_probabilities, decide
 from .table import Column, Table, label_key, listed, quoted
 
 _BLOCK_NUMBERS = 2**21
+_FAR_SPREADS = 10
 
 
 class Preprocessing(NamedTuple):
@@ -106,14 +107,22 @@ def predict(model: Model, table: Table) -> Predictions:
     """Columns are matched by name. Their order, and any others, make no difference."""
     preprocessing = Preprocessing.of(model)
     features, network = preprocessing.features, model.network
-    columns = _matched(preprocessing, table, model.classes)
+    if not table.has_header and len(table) > 1:
+        # Names such as 2023 and 2024 look like a row of data to anyone but the model.
+        headed = table.below_first_row()
+        table = headed if {feature.name for feature in features} <= set(headed.names) else table
+    matched = _matched(preprocessing, table, model.classes)
+    columns = [
+        column.as_labels() if isinstance(feature, TextFeature) else column
+        for feature, column in zip(features, matched, strict=True)
+    ]
     blocks = np.array_split(
         np.arange(len(table)), 1 + len(table) * network.sizes[0] // _BLOCK_NUMBERS
     )
     inputs = (encode(features, columns, rows, network.thetas.dtype) for rows in blocks)
     probabilities = np.vstack([class_probabilities(network, x) for x in inputs])
     predicted = decide(probabilities, preprocessing.positive, preprocessing.threshold)
-    used = set(columns)
+    used = set(matched)
     identifiers = tuple(
         column
         for column in table.columns
@@ -187,5 +196,12 @@ def _notes(feature: Feature, column: Column) -> list[str]:
             notes.append(
                 f"The model has not met {listed(unknown)} in {quoted(feature.name)}, "
                 f"so it ignored that column in {rows:,} of the rows."
+            )
+    elif (feature.centre, feature.scale) != (0, 1):
+        far = np.abs(column.values - feature.centre) > _FAR_SPREADS * feature.scale
+        if np.count_nonzero(far) > (len(far) - gaps) / 2:
+            notes.append(
+                f"The numbers in {quoted(feature.name)} are far from the training rows', whose "
+                f"mean is {feature.centre:.4g}. Check that they have the same unit."
             )
     return notes

@@ -71,7 +71,10 @@ def _footer(columns: list[Cells], rows: Array) -> list[int]:
         is_note = place == 0 and filled(cells) == 1 and len(cells) > 2 and " " in first
         if not (is_note or _SUMMARY.fullmatch(first)):
             break
-        if pc.sum(pc.equal(columns[place], columns[place][row])).as_py() > 1:
-            break  # "Average" may well be one of the column's labels.
+        # "Average" may well be a label: then it recurs, or is in a full row below another word.
+        above = columns[place][row - 1].as_py()
+        among_words = filled(cells) == len(cells) and above.strip() and not re.search(r"\d", above)
+        if among_words or pc.sum(pc.equal(columns[place], columns[place][row])).as_py() > 1:
+            break
         footer.append(row)
     return footer

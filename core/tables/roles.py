@@ -6,13 +6,18 @@ from difflib import get_close_matches
 import numpy as np
 
 from ..nn.arrays import Array
-from .table import Column, Table, label_key, name_words, quoted
+from .table import MOST_LEVELS, Column, Table, label_key, name_words, quoted
 
-MOST_LEVELS = 100  # Of one text feature, and of the target.
-_TARGET_NAMES = ("target", "class", "label", "diagnosis", "species", "outcome", "survived", "y")
+_TARGET_NAMES = ("target", "survived", "diagnosis", "outcome", "class", "label", "species", "y")
 _POSITIVE_NAMES = ("malignant", "positive", "yes", "true", "1", "+")
 _IDENTIFIER_WORD = re.compile(
     r"(user|patient|customer|sample|subject|case|row|uu|gu)?id|identifier"
+)
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){{1,2}}"
+    rf"|(\d\d?\w*[ -]{_MONTH}|{_MONTH} \d\d?\w*),?[ -](\d\d){{1,2}})([ T].*)?",
+    re.I,
 )
 _COUNTER_WORDS = {"index", "idx", "row", "no", "nr", "number", "num", "code", "key", "#", "unnamed"}
 
@@ -27,18 +32,18 @@ def is_continuous(column: Column) -> bool:
     return column.distinct > MOST_LEVELS or (column.distinct > 10 and rows_each < 10)
 
 
+def could_be_target(column: Column, table: Table) -> bool:
+    return 2 <= column.distinct <= min(MOST_LEVELS, len(table) / 2) and not is_continuous(column)
+
+
 def guess_target(table: Table) -> Column:
     names = {"".join(name_words(column.name)): column for column in table.columns}
     for wanted in _TARGET_NAMES:
         # A lone "y" beside an "x" is a coordinate.
         if wanted in names and not (wanted == "y" and is_continuous(names["y"])):
             return names[wanted]
-    columns = [column for column in table.columns if not _is_identifier(column, table)]
-    classlike = [
-        column
-        for column in columns
-        if 2 <= column.distinct <= min(MOST_LEVELS, len(table) / 2) and not is_continuous(column)
-    ]
+    columns = [c for c in table.columns if not (_is_identifier(c, table) or _holds_dates(c))]
+    classlike = [column for column in columns if could_be_target(column, table)]
     for wanted in _TARGET_NAMES[:-1]:
         for column in classlike:
             if get_close_matches(wanted, name_words(column.name), cutoff=0.85):
@@ -65,8 +70,10 @@ def reason_to_leave_out(column: Column, table: Table) -> str:
         return "row index"
     if _is_identifier(column, table):
         return "identifier"
+    if _holds_dates(column):
+        return "dates"
     if column.is_text and not column.problem:
-        if column.distinct > min(MOST_LEVELS, max(10, len(table) / 2)):
+        if column.distinct > min(MOST_LEVELS, max(10, np.count_nonzero(~column.missing) / 2)):
             return (
                 f"{column.distinct:,} different texts, such as {quoted(column.categories[1][-1])}"
             )
@@ -86,6 +93,12 @@ def names_rows(column: Column, table: Table) -> bool:
 def _has_identifier_name(column: Column) -> bool:
     words = name_words(column.name) or [""]
     return any(_IDENTIFIER_WORD.fullmatch(word) for word in (words[0], words[-1]))
+
+
+def _holds_dates(column: Column) -> bool:
+    """New rows bring new dates, so nothing learnt from one carries over."""
+    levels = (column.levels or ())[:: 1 + len(column.levels or ()) // 50]
+    return sum(1 for level in levels if _DATE.fullmatch(level[:40])) > len(levels) / 2
 
 
 def _is_row_index(column: Column) -> bool:

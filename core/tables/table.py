@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +19,13 @@ MISSING_TEXT = frozenset(
 # Among words these are answers; among numbers they are gaps.
 MISSING_NUMBERS = MISSING_TEXT | {"-", "--", "–", "—", ".", "none", "missing", "unknown", "n.a."}
 LARGEST_NUMBER = 1e30  # Leaves room for sums in float32.
+MOST_LEVELS = 100  # Of one text feature, and of the target.
+_CODE = re.compile(r"0\d+|.*[^\d\s.,'eE+\-−].*")  # "01" or "2A", but not "1.0".
 _PLAIN_NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d*)?")
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def label_key(text: str) -> str:
@@ -68,7 +74,7 @@ class Column:
     note: str = ""  # How the cells were tidied.
     problem: str = ""  # Why they cannot be trusted as a feature.
     not_numbers: str = ""  # In a text column, the first cell that is not a number.
-    written: Any = None  # Whole numbers as the file spells them, since 007 may be a name.
+    written: Any = None  # The numbers as the file spells them, where they may be names, like 007.
 
     @property
     def is_text(self) -> bool:
@@ -93,9 +99,23 @@ class Column:
         """The column as text: each row's position among the levels, and the levels."""
         if self.levels is not None:
             return self.values, self.levels
-        numbers = np.unique(self.values[~self.missing])
+        rows = np.flatnonzero(~self.missing)
+        numbers, first = np.unique(self.values[rows], return_index=True)
         codes = np.where(self.missing, -1, np.searchsorted(numbers, self.values))
-        return codes, tuple(map(number_text, numbers.tolist()))
+        spellings = (self.texts(slice(row, row + 1))[0] for row in rows[first].tolist())
+        return codes, tuple(
+            text if _CODE.fullmatch(text) else number_text(number)
+            for text, number in zip(spellings, numbers.tolist(), strict=True)
+        )
+
+    def as_labels(self) -> "Column":
+        """For a column known to hold labels, which in a few rows may be just "1st" or "None"."""
+        if self.written is None:
+            return self
+        cells = self.written.to_pylist()
+        levels = sorted(cell for cell in set(cells) if cell.casefold() not in MISSING_TEXT - {"na"})
+        places = {level: place for place, level in enumerate(levels)}
+        return Column(self.name, np.array([places.get(cell, -1) for cell in cells]), tuple(levels))
 
     def numbers(self) -> Array:
         if self.problem or self.is_text:
@@ -139,6 +159,19 @@ class Table:
         for column in self.columns:
             found.setdefault("".join(name_words(column.name)), []).append(column)
         return found
+
+    def below_first_row(self) -> "Table":
+        """The same table, with its first row taken as the header."""
+        columns = tuple(
+            replace(
+                column,
+                name=column.texts(slice(1))[0],
+                values=column.values[1:],
+                written=None if column.written is None else column.written[1:],
+            )
+            for column in self.columns
+        )
+        return Table(self.name, columns, self.row_numbers[1:])
 
     def find(self, name: str) -> Column | None:
         """The column of that name, or the one that differs only in case, spaces or `_`."""

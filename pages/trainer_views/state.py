@@ -12,6 +12,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.tables import Dataset, Table, prepare, roles
+from core.tables.table import MOST_LEVELS
 from core.tables.wisconsin import wisconsin
 from pages.ui.controls import Controls
 from pages.ui.jobs import forget_job
@@ -70,7 +71,7 @@ def current_choices(source: Source) -> Choices:
 
     def known_class(text: str) -> str:
         column = table.columns[target - 1]
-        if column.distinct > roles.MOST_LEVELS or text not in column.categories[1]:
+        if column.distinct > MOST_LEVELS or text not in column.categories[1]:
             raise ValueError(text)
         return text
 
@@ -102,8 +103,9 @@ def guessed_reasons(source: Source) -> list[str]:
 def current_dataset(source: Source, choices: Choices) -> Dataset | InputError:
     def prepared() -> Dataset | InputError:
         names, reasons = source.table.names, guessed_reasons(source)
-        keep = [names[number - 1] for number in choices.flipped if reasons[number - 1]]
-        drop = [names[number - 1] for number in choices.flipped if not reasons[number - 1]]
+        flipped = [number - 1 for number in choices.flipped if number != choices.target]
+        keep = [names[place] for place in flipped if reasons[place]]
+        drop = [names[place] for place in flipped if not reasons[place]]
         try:
             return prepare(source.table, names[choices.target - 1], choices.positive, keep, drop)
         except InputError as error:

@@ -51,7 +51,10 @@ def test_train_predict_and_export(run_cli, tmp_path):
         (["train-table", "wdbc", "--folds", "1"], "folds"),
         (["train-table", "wdbc", "--epochs", "0"], "at least 1"),
         (["train-table", "birds.csv", "--out", "birds.csv"], "overwrite"),
+        (["train-table", "wdbc", "--out", "birds.csv"], "should end in .npz"),
+        (["train-table", "wdbc", "--drop", "diagnosis"], "is the target"),
         (["predict-table", "birds.csv", "birds.csv"], "not a Theta Lab model"),
+        (["predict-table", "a.npz", "birds.csv", "--out", "b.xlsx"], "should end in .csv"),
     ],
 )
 def test_bad_input_gives_one_line(run_cli, tmp_path, arguments, message):

@@ -15,7 +15,7 @@ import pytest
 from harness import ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from table_samples import CLEAN, HEADER, as_csv, hostile_rows, sample_rows
+from table_samples import CLEAN, HEADER, as_csv, as_text, hostile_rows, sample_rows
 
 from core.errors import InputError
 from core.model import load_model, model_bytes
@@ -78,6 +78,42 @@ def test_categories_that_happen_to_be_all_numbers_in_the_new_file():
     assert (result.labels, result.notes) == (["few", "few"], [])
 
 
+def labelled(header, *columns):
+    """Thirty rows that go round each column's cells, then two classes."""
+    rows = [[*(cells[n % len(cells)] for cells in columns), "xy"[n % 2]] for n in range(30)]
+    return [[*header, "class"], *rows] if header else rows
+
+
+AWKWARD = {
+    "words that are gaps among numbers": labelled(["pain", "n"], ["None", "-", "Mild"], [1, 2]),
+    "words that are numbers with a unit": labelled(["deck", "n"], ["1st", "2nd", "top"], [1, 2]),
+    "NA as a gap": labelled(["sex", "n"], ["NA", "male", "female"], [1, 2]),
+    "NA as a code": labelled(["region", "n"], ["NA", "EU", "AS"], [1, 2]),
+    "a label like a total": labelled(["rating", "n"], ["Good", "Average", "Total"], [1, 2]),
+    "numbers as names": labelled([2023, 2024], [5, 6, 7], [1, 2]),
+    "repeated and blank names": labelled(["a", "a", ""], [1, 2], [5, 7, 9], [0.5, 0.1]),
+    "units": labelled(["a", "b", "c"], ["45%", "7%"], ["$1,200", "$90"], ["3.5 mm", "-4 mm"]),
+    "no header": labelled([], [39, 50, 28], ["college", "9th", "11th"]),
+}
+
+
+@pytest.mark.parametrize("form", AWKWARD)
+def test_a_few_new_rows_get_the_answer_that_they_get_among_many(form):
+    table = read_table(as_csv(AWKWARD[form]))
+    model = train(table, epochs=5).model()
+    expected = predict(model, table).probabilities
+    header, rows = AWKWARD[form][:-30], AWKWARD[form][-30:]
+    for few in (slice(0, 1), slice(1, 2), slice(0, 2), slice(1, 3)):
+        result = predict(model, read_table(as_csv(row[:-1] for row in header + rows[few])))
+        np.testing.assert_allclose(result.probabilities, expected[few])
+
+
+def test_numbers_in_another_unit_are_reported():
+    result = predict(MODEL, read_table("length,mass,côte\n110,3000,sud\n".encode()))
+    (note,) = result.notes
+    assert "“length” are far from the training rows" in note
+
+
 def test_one_case_and_the_threshold():
     case = dict(zip(HEADER[1:4], ROWS[0][1:4], strict=True))
     np.testing.assert_allclose(predict_case(MODEL, case), EXPECTED[0])
@@ -121,6 +157,32 @@ def test_the_script_gives_our_probabilities(exported, tmp_path):
     )
     assert runpy.run_path(script)["CLASSES"] == list(model.classes)
     assert not any(cell.startswith("=") for cell in next(csv.reader(printed.splitlines())))
+
+
+@pytest.mark.parametrize("form", AWKWARD)
+def test_the_script_reads_the_file_that_was_trained_on(form, tmp_path):
+    table = read_table(as_csv(AWKWARD[form]))
+    model = train(table, epochs=5).model()
+    (tmp_path / "model.py").write_bytes(export(model, ".py"))
+    script = runpy.run_path(tmp_path / "model.py")
+    rows = script["read"](io.StringIO(as_text([*AWKWARD[form], ["", ""]])))
+    np.testing.assert_allclose(script["predict"](rows), predict(model, table).probabilities)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("length,côte\n1,sud\n", "lacks the column 'mass'"),
+        ('length,mass,côte\n"1,5",2,sud\n', "'1,5' is not a number"),
+        ("length,mass,côte\n1,5,2,sud\n", "4 cells, not 3"),
+    ],
+)
+def test_the_script_names_what_it_cannot_read(text, message, tmp_path):
+    (tmp_path / "model.py").write_bytes(export(MODEL, ".py"))
+    (tmp_path / "rows.csv").write_text(text, "utf-8")
+    command = [sys.executable, "model.py", "rows.csv"]
+    (line,) = subprocess.run(command, cwd=tmp_path, capture_output=True).stderr.splitlines()
+    assert message.encode() in line
 
 
 def test_onnx_gives_our_probabilities(exported):

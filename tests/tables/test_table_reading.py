@@ -189,6 +189,45 @@ def test_an_identifier_keeps_its_spelling():
     assert table.column("id").texts() == ["007", "12345678901234567891"]
 
 
+@pytest.mark.parametrize("word", ["Málaga", "café", "naïve", "Ærø", "œuf", "à", "m²", "Größe €"])
+def test_a_few_windows_accents_are_never_garbled(word):
+    table = read_table(f"size,place\n1.5,{word}\n".encode("cp1252"))
+    assert table.column("place").levels == (word,)
+    assert "Windows-1252" in table.notes[0]
+
+
+@pytest.mark.parametrize("codes", [("01", "02", "10"), ("1A", "2A", "3A"), ("5%", "10%", "20%")])
+def test_classes_keep_their_names(codes):
+    table = read_table(as_csv([["size", "class"], *([n / 7, codes[n % 3]] for n in range(18))]))
+    assert prepare(table).classes == codes
+
+
+def test_a_percentage_is_what_a_workbook_holds():
+    assert read_table(b"share,n\n45%,1\n7.5 %,2\n").columns[0].values.tolist() == [0.45, 0.075]
+
+
+def test_dates_and_sparse_comments_are_left_out():
+    dates = ["2024-03-01 09:30", "01/03/2024", "1.3.24", "1 Mar 2024", "March 2nd, 2024"]
+    rows = [
+        [dates[n % 5], n % 2, "abc"[n % 3], n / 7, "" if n % 4 else f"note {n}x"] for n in range(60)
+    ]
+    dataset = prepare(read_table(as_csv([["when", "survived", "class", "age", "note"], *rows])))
+    assert (dataset.target, dataset.feature_names) == ("survived", ["class", "age"])
+    assert dataset.left_out["when"] == "dates"
+
+
+def test_a_continuous_guess_points_to_columns_of_classes():
+    table = read_table(as_csv([["a", "grade", "b"], *([n / 3, n % 2, n / 7] for n in range(30))]))
+    with pytest.raises(InputError, match="such as “grade”"):
+        prepare(table)
+
+
+def test_chance_does_not_give_the_target_away():
+    noise = np.random.default_rng(0).normal(size=(8, 300)).round(2)
+    table = read_table(as_csv([[*row, "ab"[n % 2]] for n, row in enumerate(noise)]))
+    assert prepare(table).warnings == []
+
+
 def test_limits_are_named(monkeypatch):
     monkeypatch.setenv(CLASSROOM_VARIABLE, "1")
     with pytest.raises(InputError, match="2,000,000 cells"):
