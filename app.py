@@ -6,6 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from commands.hosting import SameOriginOnly, housekeeping
+from core.errors import FAULT
 from pages.ui.link import follow_address_bar, presenting
 from pages.ui.live.feed import FRAMES
 
@@ -35,4 +36,16 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, routes=[FRAMES], lifespan=housekeeping, middleware=[Middleware(SameOriginOnly)])
+def show_fault(error: Exception) -> bool:
+    """In place of Streamlit's own notice, which sends the visitor to a cloud console."""
+    st.container(key="fault").error(FAULT, icon=":material/error:")
+    return True
+
+
+app = st.App(
+    main,
+    routes=[FRAMES],
+    lifespan=housekeeping,
+    middleware=[Middleware(SameOriginOnly)],
+    on_script_error=show_fault,
+)

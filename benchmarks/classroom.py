@@ -122,19 +122,23 @@ def attend(address: str, seat: int, tally: Tally) -> None:
         tally.errors.append(f"{behave.__name__}: {error!r}")
 
 
+def megabytes(server: psutil.Process) -> float:
+    return sum(process.memory_info().rss for process in [server, *server.children()]) / 2**20
+
+
 def rows() -> Iterator[Row]:
     port = free_port()
     command = [*THETALAB, "--classroom", "--no-browser", "--port", str(port)]
     with serving(command, port, stdout=subprocess.DEVNULL) as process:
         server, sizes = psutil.Process(process.pid), []
         time.sleep(5)  # The teacher starts it before the class comes.
-        before = server.memory_info().rss / 2**20
+        before = megabytes(server)
         tally = Tally(time.monotonic() + LESSON_SECONDS)
         with ThreadPoolExecutor(len(CLASS)) as seats:
             address = f"http://127.0.0.1:{port}"
             visits = [seats.submit(attend, address, seat, tally) for seat in range(len(CLASS))]
             while not all(visit.done() for visit in visits):
-                sizes.append(server.memory_info().rss / 2**20)
+                sizes.append(megabytes(server))
                 time.sleep(0.1)
         yield Row("Errors", str(tally.errors or "none"), "", "none", not tally.errors)
         median, slow = np.percentile(tally.replies, [50, 95])
@@ -153,7 +157,7 @@ def rows() -> Iterator[Row]:
             f"{peak:,.0f} MB",
         )
         time.sleep(RECONNECT_SECONDS)
-        after = server.memory_info().rss / 2**20
+        after = megabytes(server)
         fell = after - before < (peak - before) / 2
         yield Row(
             "Server memory after all have left", f"{after:,.0f} MB", "", "over halfway back", fell

@@ -1,4 +1,4 @@
-"""What the dashboard adds to Streamlit's server: a door, and a broom."""
+"""What the dashboard adds to Streamlit's server: an origin check, and freeing memory."""
 
 import asyncio
 import ctypes
@@ -14,6 +14,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit import runtime
+
+from core import side_process
 
 SWEEP_SECONDS = 10
 
@@ -38,6 +40,7 @@ async def housekeeping(app: object) -> AsyncIterator[None]:
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()
+    side_process.stop()
 
 
 async def _sweep() -> None:

@@ -63,10 +63,12 @@ def _classroom_config(hosts: list[str]) -> dict[str, Any]:
 
     from threadpoolctl import threadpool_limits
 
+    from core import side_process
     from core.limits import CLASSROOM, CLASSROOM_VARIABLE, MB
 
     os.environ[CLASSROOM_VARIABLE] = "1"
     threadpool_limits(1)  # With many visitors, one job must not take every core.
+    side_process.start()
     name = socket.gethostname().lower()
     return {
         "server.allowedHosts": ["localhost", LOOPBACK, name, f"{name}.local", *hosts],

@@ -1,4 +1,6 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and what they see of any other."""
+
+FAULT = "Theta Lab hit a fault of its own. The terminal that runs it has the details."
 
 
 class InputError(ValueError):

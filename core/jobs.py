@@ -5,13 +5,14 @@ somebody watches it, so a closed tab stops costing anything.
 """
 
 import logging
+import math
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
-from threading import Condition, Event, Thread
+from threading import Condition, Event, Thread, get_ident
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from .errors import InputError
+from .errors import FAULT, InputError
 
 Result = TypeVar("Result")
 
@@ -47,13 +48,19 @@ def part(
 
 
 class Pool:
-    """A few threads. Each gives the job at the head of the queue one turn."""
+    """A few threads. Each gives the job at the head of the queue one turn.
 
-    def __init__(self, workers: int, turn_seconds: float) -> None:
+    A turn starts beside others only once they have run for `stagger_seconds`. Threads that make
+    small NumPy calls at the same time do little but pass Python's lock back and forth.
+    """
+
+    def __init__(self, workers: int, turn_seconds: float, stagger_seconds: float) -> None:
         self.workers, self.turn_seconds = workers, turn_seconds
+        self.stagger_seconds = stagger_seconds
         self.queue: deque[Job[Any]] = deque()
         self.changed = Condition()
         self._threads: list[Thread] = []
+        self._turns_began: dict[int, float] = {}  # By thread.
 
     def admit(self, job: "Job[Any]") -> None:
         with self.changed:
@@ -69,13 +76,22 @@ class Pool:
 
     def _next_job(self) -> "Job[Any]":
         with self.changed:
-            self.changed.wait_for(lambda: self.queue)
+            self._turns_began.pop(get_ident(), None)
+            while True:
+                self.changed.wait_for(lambda: self.queue)
+                latest = max(self._turns_began.values(), default=-math.inf)
+                if (delay := latest + self.stagger_seconds - time.monotonic()) <= 0:
+                    break
+                self.changed.wait(delay)
+            self._turns_began[get_ident()] = time.monotonic()
             return self.queue.popleft()
 
 
-QUICK_POOL = Pool(workers=2, turn_seconds=0.05)
+QUICK_POOL = Pool(workers=4, turn_seconds=0.1, stagger_seconds=0.15)
 # Long turns, so that few of the jobs that need much memory are under way at once.
-HEAVY_POOL = Pool(workers=2, turn_seconds=60)
+HEAVY_POOL = Pool(workers=2, turn_seconds=60, stagger_seconds=0)
+# Its jobs only wait for the side process. The second keeps that process fed.
+SIDE_POOL = Pool(workers=2, turn_seconds=60, stagger_seconds=0)
 
 
 class Job(Generic[Result]):
@@ -84,14 +100,13 @@ class Job(Generic[Result]):
     `latest` is the last progress. Once `done`, there is a `result` or an `error`.
     """
 
-    def __init__(self, work: Iterator[Any], heavy: bool = False) -> None:
+    def __init__(self, work: Iterator[Any], pool: Pool = QUICK_POOL) -> None:
         self.latest: Any = None
         self.result: Result | None = None
         self.error: InputError | None = None
         self.done = False
-        self.heavy = heavy
         self._work = work
-        self._pool = HEAVY_POOL if heavy else QUICK_POOL
+        self.pool = pool
         self._steps_left = 0.0
         self._watched_until = 0.0
         self._resting = Event()
@@ -99,12 +114,12 @@ class Job(Generic[Result]):
 
     def watch(self, steps: int | None = None) -> None:
         """Let the job go on: to its end, or for `steps` more steps from now."""
-        with self._pool.changed:
-            self._steps_left = float("inf") if steps is None else steps
+        with self.pool.changed:
+            self._steps_left = math.inf if steps is None else steps
             self._watched_until = time.monotonic() + UNWATCHED_SECONDS
             if self._resting.is_set() and self._wanted():
                 self._resting.clear()
-                self._pool.admit(self)
+                self.pool.admit(self)
 
     def pause(self) -> None:
         """Rest after the step in hand."""
@@ -117,17 +132,17 @@ class Job(Generic[Result]):
     @property
     def place_in_queue(self) -> int:
         """1 if it is next, and so on. 0 if it is not waiting."""
-        with self._pool.changed:
-            return self._pool.queue.index(self) + 1 if self in self._pool.queue else 0
+        with self.pool.changed:
+            return self.pool.queue.index(self) + 1 if self in self.pool.queue else 0
 
     def take_turn(self) -> None:
-        turn_ends = time.monotonic() + self._pool.turn_seconds
+        turn_ends = time.monotonic() + self.pool.turn_seconds
         while self._wanted() and time.monotonic() < turn_ends:
             self._steps_left -= 1
             self._step()
-        with self._pool.changed:
+        with self.pool.changed:
             if self._wanted():
-                self._pool.admit(self)
+                self.pool.admit(self)
             else:
                 self._resting.set()
 
@@ -146,8 +161,6 @@ class Job(Generic[Result]):
             self.error = InputError("There is not enough memory for this. Try something smaller.")
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
-            self.error = InputError(
-                "Theta Lab hit a fault of its own. Its terminal has the details."
-            )
+            self.error = InputError(FAULT)
         self._work = iter(())
         self.done = True

@@ -72,7 +72,7 @@ def browser_page(browser):
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("request", lambda request: requested.append(request.url))
     yield page
-    faults += page.get_by_test_id("stException").all_inner_texts()
+    faults += page.locator(".st-key-fault").all_inner_texts()
     context.close()
     assert not faults
     local = ("http://127.0.0.1:", "blob:http://127.0.0.1:", "data:")

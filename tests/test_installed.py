@@ -47,4 +47,4 @@ def test_every_page_runs(installed, browser_page):
             browser_page.goto(f"{address}/{path}")
             settle(browser_page)
             assert browser_page.get_by_role("button", name="Share").is_visible()
-            assert not browser_page.get_by_test_id("stException").count()
+            assert not browser_page.locator(".st-key-fault").count()

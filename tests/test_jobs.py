@@ -43,7 +43,7 @@ def test_heavy_jobs_queue_and_quick_ones_pass_them():
         started.release()
         yield release.wait(30)
 
-    heavy = [Job(blocked(), heavy=True) for _ in range(4)]
+    heavy = [Job(blocked(), jobs.HEAVY_POOL) for _ in range(4)]
     for job in heavy:
         job.watch()
     assert started.acquire(timeout=30) and started.acquire(timeout=30)

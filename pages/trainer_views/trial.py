@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from core.jobs import Step
+from core import side_process
+from core.jobs import SIDE_POOL, Step
 from core.limits import is_classroom
-from core.tables import Dataset, Recipe, Run
+from core.tables import Dataset, Recipe, Run, train
 from core.tables.diagnosis import Diagnosis, diagnose
 from core.tables.recipe import effort
 from core.tables.run import Part
@@ -114,7 +116,11 @@ def _open(setup: Setup) -> Trial | None:
         return (yield from Run(setup.dataset, setup.recipe).steps())
 
     if _is_short(setup):
-        run = setup.job("run", setup.identity, work)
+        if setup.is_bundled and side_process.is_running():
+            aside = partial(side_process.call, train, setup.dataset, setup.recipe)
+            run = run_job("trainer:run", setup.identity, aside, shared=True, pool=SIDE_POOL)
+        else:
+            run = setup.job("run", setup.identity, work)
         return Trial(setup, run, Player(run.training)) if run else None
     forget_job("trainer:run")
     finished = _finished_runs(setup.identity) if setup.is_bundled else []

@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from core.jobs import Job, Step
+from core.jobs import HEAVY_POOL, QUICK_POOL, Job, Pool, Step
 from core.limits import is_classroom
 
 from .text import prose, show_error
 
 Result = TypeVar("Result")
 
-QUICK_SECONDS = 0.3  # Work that ends this soon appears without a progress bar.
+QUICK_SECONDS = 0.7  # Work that ends this soon appears without a progress bar.
 FRAME_SECONDS = 1 / 30
 CLASSROOM_FRAMES_A_SECOND = 40  # For all visitors together.
 
@@ -33,6 +33,7 @@ def run_job(
     *,
     shared: bool = False,
     heavy: bool = False,
+    pool: Pool = QUICK_POOL,
 ) -> Result | None:
     """The work's result. Until there is one, show progress or the error, and return None.
 
@@ -44,7 +45,7 @@ def run_job(
         forget_job(key)
 
         def make_job() -> Job[Any]:
-            return Job(make_work(), heavy)
+            return Job(make_work(), HEAVY_POOL if heavy else pool)
 
         watched = Watched(identity, _shared_job(key, identity, make_job) if shared else make_job())
         st.session_state[f"job:{key}"] = watched
@@ -77,7 +78,7 @@ def _show_progress(key: str, watched: Watched) -> None:
     if watched.stopped:
         text = "Stopped"
     else:
-        if (place := job.place_in_queue) and (job.heavy or job.latest is None):
+        if (place := job.place_in_queue) and (job.pool is not QUICK_POOL or job.latest is None):
             text = f"Waiting for a turn: number {place} in the queue"
         job.watch()
     with st.container(horizontal=True, vertical_alignment="center"):
