@@ -12,7 +12,8 @@ Cells = Any  # An Arrow array of text.
 
 
 def to_numpy(array: Any, dtype: Any) -> Array:
-    array = array.cast(pa.from_numpy_dtype(dtype))
+    kind = pa.from_numpy_dtype(dtype)
+    array = array if array.type == kind else array.cast(kind)
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     if not len(array):
         return np.empty(0, dtype)

@@ -61,11 +61,12 @@ def _decimal_mark_of(look: "Array | _Spellings") -> str:
 
 def _first_look(cells: Cells) -> "Array | _Spellings":
     """Numbers at once, if the column has nothing else but empty cells."""
+    present = to_numpy(pc.binary_length(cells), np.int32) > 0
+    filled = cells if present.all() else select(cells, present)
+    numbers = np.full(len(cells), np.nan)
     try:
-        present = to_numpy(pc.binary_length(cells), np.int32) > 0
-        numbers = np.full(len(cells), np.nan)
-        filled = cells if present.all() else select(cells, present)
-        to_numpy(filled[:50], np.float64)  # Arrow tries every cell before it gives up.
+        if len(filled) > 1000:  # Arrow tries every cell before it gives up.
+            filled[:50].cast(pa.float64())
         numbers[present] = to_numpy(filled, np.float64)
     except pa.ArrowInvalid:
         return _Spellings(cells)

@@ -99,7 +99,7 @@ def prepare(
     features = tuple(c for c in table.columns if c is not column and c.name not in left_out)
     if not features:
         reasons = "; ".join(f"{quoted(name)}: {why}" for name, why in list(left_out.items())[:4])
-        raise InputError(f"No column is left to learn from ({reasons}).")
+        raise InputError(f"No column is left to learn from ({reasons}). Keep one, or add some.")
     for feature in features:
         if feature.problem:
             raise InputError(f"{feature.problem} Or leave the column out.")
