@@ -32,7 +32,8 @@ def main() -> None:
     st.set_page_config(f"{page.title} · Theta Lab")
     st.logo(LOGO)
     follow_address_bar(page.url_path or "home")
-    st.html(f"<style>html:root {{ font-size: {20 if presenting() else 15}px }}</style>")
+    text_size = "clamp(18px, 2.1vh, 28px)" if presenting() else "15px"
+    st.html(f"<style>html:root {{ font-size: {text_size} }}</style>")
     page.run()
 
 

@@ -16,6 +16,8 @@ from .measure import Row, duration
 
 LAPTOP = {"width": 1366, "height": 768}
 SLIDERS = {"gates": "θ₀", "playground": "Noise", "trainer": "Learning rate"}
+# Places along a slider. None repeats, so that no cached result helps.
+SHARES = (0.29, 0.64, 0.15, 0.57, 0.22, 0.5, 0.02, 0.71, 0.08, 0.78, 0.36)
 DRAWN = {
     "bare": ".js-line",
     "": "a >> text=Start lesson 6",
@@ -91,22 +93,23 @@ def release(page: Page, control: Locator, share: float) -> float:
 
 
 def repaint_times(browser: Browser) -> dict[str, list[float]]:
+    times: dict[str, list[float]] = {path: [] for path in ("bare", *SLIDERS, "admri")}
     with bare_server() as bare, dashboard(stdout=subprocess.DEVNULL) as ours:
-        controls = {}
-        for path, label in {"bare": "Slope", **SLIDERS, "admri": ""}.items():
-            page = visit(browser, bare if path == "bare" else ours, path)
+        pages = {path: visit(browser, bare if path == "bare" else ours, path) for path in times}
+        for page in pages.values():
             settle(page)
-            if label:
-                slider = page.get_by_test_id("stSlider").filter(has_text=label).first
-                controls[path] = page, slider.locator("[data-orientation]").last
-            else:  # Its first screen has no slider, so choose between the example scans.
-                controls[path] = page, page.get_by_role("radiogroup", name="No scan to hand")
-        times: dict[str, list[float]] = {path: [] for path in controls}
-        # On the sliders each is a new value, so that no cached result helps.
-        for share in (0.08, 0.64, 0.15, 0.57, 0.22, 0.5, 0.01, 0.71, 0.29, 0.93, 0.36):
-            for path, (page, control) in controls.items():
-                times[path].append(release(page, control, share))
-        for page, _ in controls.values():
+        for turn, share in enumerate(SHARES):
+            for path, page in pages.items():
+                if path == "admri":  # Its first screen has no slider, so choose an example scan.
+                    example = page.get_by_role("radiogroup", name="No scan to hand").locator(
+                        "button"
+                    )
+                    times[path].append(release(page, example.nth(turn % 4), 0.5))
+                else:
+                    slider = page.get_by_test_id("stSlider").filter(has_text=SLIDERS.get(path))
+                    track = slider.first.locator("[data-orientation]").last
+                    times[path].append(release(page, track, share))
+        for page in pages.values():
             page.close()
     return times
 

@@ -78,6 +78,7 @@ def test_a_teacher_shares_a_link_that_hides_a_control(server, browser_page):
 
 def test_presenting_enlarges_every_page(server, browser_page):
     page, size = browser_page, "e => parseFloat(getComputedStyle(e).fontSize)"
+    page.set_viewport_size({"width": 1920, "height": 1080})
     page.goto(f"{server}/gates")
     normal = page.get_by_text("Truth table for AND").evaluate(size)
     page.get_by_role("link", name="Home").click()

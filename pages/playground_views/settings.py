@@ -14,7 +14,7 @@ from pages.ui.controls import Controls
 Item = TypeVar("Item")
 
 LARGEST_THETA = 100
-OPTIMISERS = {"gd": "Gradient descent", "momentum": "Momentum", "adam": "Adam"}
+OPTIMISERS = {"gd": "Descent", "momentum": "Momentum", "adam": "Adam"}
 RATES = (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 PENALTIES = (0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
 TRAINING_CONTROLS: dict[str, tuple[str, dict[Any, str], str]] = {

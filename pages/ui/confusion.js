@@ -9,6 +9,7 @@ export default function ({ data, parentElement, setStateValue }) {
   parentElement.querySelector(".frame")?.remove();
   const frame = add(parentElement, "div", "", { className: "frame", tabIndex: 0 });
   const table = add(frame, "table", "", { ariaLabel: "Confusion matrix" });
+  table.style.setProperty("--classes", data.classes.length);
 
   const top = table.insertRow();
   top.insertCell();
