@@ -30,7 +30,7 @@ class Objective:
             raise ValueError(f"x must be m x {network.sizes[0]}, with a y for each of its rows.")
         dtype = network.thetas.dtype
         self.network, self.l1, self.l2, self.dropout = network, l1, l2, dropout
-        self.inputs = with_bias(examples.x, dtype)
+        self.x = np.ascontiguousarray(examples.x)
         self.y = np.ascontiguousarray(examples.targets(network.sizes[-1]).T, dtype)
         weights = np.ones(len(examples.x)) if examples.weights is None else examples.weights
         self.weights = (weights / weights.mean()).astype(dtype)[None]
@@ -73,16 +73,16 @@ class Objective:
 
     def inspect(self) -> Passes:
         """Both passes over all the examples at once, for looking at. Penalties are left out."""
-        passes = Passes(self.network, len(self.inputs))
+        passes = Passes(self.network, len(self.x))
         with np.errstate(over="ignore"):
-            passes.forward(self.inputs.T)
-        passes.backward(self.y, self.weights / len(self.inputs))
+            passes.forward(self._inputs.T)
+        passes.backward(self.y, self.weights / len(self.x))
         return passes
 
     @cached_property
     def everything(self) -> list[Batch]:
         """The full batch."""
-        inputs = self.inputs
+        inputs = self._inputs
         if len(inputs) <= self.network.block_rows:
             inputs = np.asfortranarray(inputs)  # A small copy, in the order that passes read it.
         return self._blocks(inputs, self.y, self.weights / len(inputs), self.dropout)
@@ -90,11 +90,16 @@ class Objective:
     def batch(self, rows: Array) -> list[Batch]:
         """A mini-batch."""
         shares = self.weights.take(rows, 1) / len(rows)
-        return self._blocks(self.inputs.take(rows, 0), self.y.take(rows, 1), shares, self.dropout)
+        inputs = with_bias(self.x.take(rows, 0), self.gradient.dtype)
+        return self._blocks(inputs, self.y.take(rows, 1), shares, self.dropout)
+
+    @cached_property
+    def _inputs(self) -> Array:
+        return with_bias(self.x, self.gradient.dtype)
 
     @cached_property
     def _blocks_without_dropout(self) -> list[Batch]:
-        return self._blocks(self.inputs, self.y, self.weights / len(self.inputs), None)
+        return self._blocks(self._inputs, self.y, self.weights / len(self.x), None)
 
     def _blocks(
         self, inputs: Array, y: Array, shares: Array, dropout: Dropout | None

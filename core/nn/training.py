@@ -47,11 +47,13 @@ class Settings:
             raise ValueError(f"The optimisers are {', '.join(OPTIMISERS)}.")
         if not 0 < self.learning_rate < math.inf:
             raise ValueError("The learning rate must be a number above 0.")
-        counts = (self.epochs, self.batch_size, self.patience, self.report_every)
-        if any(count is not None and count < 1 for count in counts):
-            raise ValueError("Epochs, batch size, patience and report interval must be at least 1.")
-        if not (self.l1 >= 0 and self.l2 >= 0 and 0 <= self.dropout < 1):
-            raise ValueError("Penalties cannot be negative, and dropout must be below 1.")
+        for name in ("epochs", "batch_size", "patience", "report_every"):
+            if (count := getattr(self, name)) is not None and count < 1:
+                raise ValueError(f"The {name.replace('_', ' ')} setting must be at least 1.")
+        if not (0 <= self.l1 < math.inf and 0 <= self.l2 < math.inf):
+            raise ValueError("The L1 and L2 penalties must be numbers from 0 up.")
+        if not 0 <= self.dropout < 1:
+            raise ValueError("Dropout must be at least 0 and below 1.")
         if self.optimiser in SOLVERS and self.dropout:
             raise ValueError("TNC and L-BFGS need the same cost each time, so no dropout.")
 
@@ -114,7 +116,7 @@ class Training:
         return epochs
 
     def _batches(self, epochs: int) -> Iterator[list[Batch]]:
-        count, size = len(self.objective.inputs), self.settings.batch_size
+        count, size = len(self.objective.x), self.settings.batch_size
         if size is None or size >= count:
             return repeat(self.objective.everything, epochs)
         orders = (self._random.permutation(count) for _ in range(epochs))
