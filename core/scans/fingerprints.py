@@ -49,6 +49,9 @@ def overlap(model: Model, scans: ScanSet) -> Array | None:
     known = Fingerprints(**model.record["fingerprints"])
     own = known.encode(scans.aligned)
     found = np.digitize(best_match(own, known.codes), (SAME_PERSON, SAME_SLICE))
+    if len(rest := np.flatnonzero(found != Overlap.SAME_SLICE)):  # Viewers often swap the sides.
+        mirrored = best_match(known.encode(scans.aligned[rest][:, :, ::-1]), known.codes)
+        found[rest] = np.maximum(found[rest], np.digitize(mirrored, (SAME_PERSON, SAME_SLICE)))
     # A slice too far from any training slice may still adjoin another of these that was matched.
     matched = np.flatnonzero(found)
     while len(matched) and len(rest := np.flatnonzero(found == Overlap.NEW)):
