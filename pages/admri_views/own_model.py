@@ -1,15 +1,18 @@
 """The models on offer: the two shipped ones, and one that the visitor trained or loaded."""
 
+from functools import partial
+
 import streamlit as st
 
-from core.errors import InputError
 from core.model import Model
+from core.nn.arrays import Array
 from core.scans.models import SHIPPED, load_scan_model, model_from_thetas, shipped_model
 from core.scans.pickles import read_theta
 from pages.ui.controls import Controls
-from pages.ui.text import show_error
+from pages.ui.text import plain
+from pages.ui.uploaded import uploader
 
-OWN = "admri_own_model"
+OWN, _THETAS = "admri_own_model", "admri_thetas"
 TITLES = {"calibrated": "Calibrated", "classic": "Classic", "own": "Your model"}
 MODEL_HELP = (
     "Calibrated is built for people it has never met, and its probabilities mean what they say. "
@@ -38,26 +41,22 @@ def offer_loading(controls: Controls) -> None:
 
 
 def _loader(controls: Controls) -> None:
-    def load(*keys: str) -> None:
-        st.session_state.pop("admri_model_error", None)
-        files = [st.session_state[key] for key in keys]
-        if not all(files):
-            return
-        data = [file.getvalue() for file in files]
-        try:
-            model = (
-                model_from_thetas(*map(read_theta, data)) if data[1:] else load_scan_model(data[0])
-            )
-        except InputError as error:
-            st.session_state["admri_model_error"] = str(error)
-        else:
-            st.session_state[OWN] = model
-            controls.assign({"model": "own"})
+    thetas: dict[int, tuple[str, Array]] = st.session_state.setdefault(_THETAS, {})
 
-    if error := st.session_state.get("admri_model_error"):
-        show_error(error)
-    key, theta_keys = "admri_model_file", ("admri_theta_1", "admri_theta_2")
-    st.file_uploader("A Theta Lab model (.npz)", key=key, on_change=load, args=(key,))
+    def use(model: Model) -> None:
+        st.session_state[OWN] = model
+        controls.assign({"model": "own"})
+
+    def receive_theta(number: int, data: bytes, name: str) -> None:
+        thetas[number] = name, read_theta(data)
+        if len(thetas) == 2:  # A pair is used up, so that no later theta meets a stale partner.
+            use(model_from_thetas(thetas.pop(1)[1], thetas.pop(2)[1]))
+
+    label = "A Theta Lab model (.npz)"
+    uploader("admri_model_file", label, lambda data, _: use(load_scan_model(data)))
     st.caption("Or the classic pair of pickles. They are read as data: nothing in them is run.")
-    for number, key in enumerate(theta_keys, 1):
-        st.file_uploader(f"`theta_{number}.pickle`", key=key, on_change=load, args=theta_keys)
+    for number in (1, 2):
+        label = f"`theta_{number}.pickle`"
+        uploader(f"admri_theta_{number}", label, partial(receive_theta, number))
+        if number in thetas:
+            st.caption(f":material/check: Read {plain(thetas[number][0])}. Now give the other.")

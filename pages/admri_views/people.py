@@ -9,12 +9,12 @@ from core.scans.grouping import People, find_people
 from core.scans.scan_set import ScanSet
 from pages.ui.controls import Controls
 from pages.ui.jobs import run_job
+from pages.ui.uploaded import uploader
 
-_TABLE, _UPLOADER = "admri_people_table", "admri_people_uploader"
+_TABLE = "admri_people_table"
 
 
 def offer_people_table(controls: Controls) -> None:
-    """The table is kept apart from its uploader, which forgets it on leaving the view."""
     if not controls.shows("people", "Table of people"):
         return
     given = _TABLE in st.session_state
@@ -26,11 +26,7 @@ def offer_people_table(controls: Controls) -> None:
             "People are found from the pixels. If you know them, give a table with "
             "a `file` column and a `person` column."
         )
-        st.file_uploader(
-            "Files and people (CSV or xlsx)",
-            key=_UPLOADER,
-            on_change=lambda: _keep(st.session_state[_UPLOADER].getvalue()),
-        )
+        uploader(f"{_TABLE}:upload", "Files and people (CSV or xlsx)", lambda data, _: _keep(data))
 
 
 def _keep(table: bytes | None) -> None:

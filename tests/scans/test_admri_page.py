@@ -71,9 +71,9 @@ def test_own_thetas_load_and_swapped_ones_are_named(page):
         upload(loader, {"swapped.pickle": data}, nth)
         settle(page)
     expect(loader).to_contain_text("swapped:")
-    for nth, data in ((1, first), (2, second)):
-        upload(loader, {"theta.pickle": data}, nth)
-        settle(page)
+    upload(loader, {"one.pickle": first}, 1)
+    expect(loader).to_contain_text("Read one.pickle")
+    upload(loader, {"two.pickle": second}, 2)
     expect(page.get_by_role("columnheader", name="Your model")).to_be_visible()
 
 
