@@ -45,21 +45,21 @@ def train(arguments: argparse.Namespace) -> None:
     if people.doubt and people.can_split:
         warnings.append(f"The people behind these scans are not known. {people.doubt}")
         warnings.append("Scores may be too high. If you know the people, give them with --groups.")
-    elif plan.split == "slice":
+    if plan.split == "slice":
         warnings.append("A split by slice tests on people the network has met, which flatters it.")
     for warning in warnings:
         print(printable(warning), file=sys.stderr)
     model = with_progress(train_scans(scans, people, plan))
-    if arguments.out:
-        save_model(model, arguments.out)
-    report = _report(model, people) | {"warnings": warnings}
-    if arguments.json:
-        print_json(report)
-    else:
-        _print(report)
+    try:
+        if arguments.out:
+            save_model(model, arguments.out)
+    finally:  # A full disk should not cost the scores as well.
+        show = print_json if arguments.json else _print
+        show(_report(model, people) | {"warnings": warnings})
 
 
 def _read(path: str) -> tuple["ScanSet", list[str]]:
+    from core.scans.labels import CLASSES
     from core.scans.reading import read_scans
 
     found = with_progress(read_scans([path]))
@@ -70,6 +70,12 @@ def _read(path: str) -> tuple["ScanSet", list[str]]:
     scans = found.labelled()
     if len(scans) < len(found):
         warnings.append(f"Left out {len(found) - len(scans):,} scans that are in no class folder.")
+    odd = [row for row, reason in enumerate(scans.refusals) if reason]
+    if scans.classes == CLASSES and len(odd) > 0.01 * len(scans):
+        warnings.append(
+            f"Training on {len(odd):,} pictures that classify would refuse, "
+            f"such as {scans.names[odd[0]]}. {scans.refusals[odd[0]]}"
+        )
     return scans, warnings
 
 

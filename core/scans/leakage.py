@@ -37,11 +37,6 @@ class Trial(NamedTuple):
     def accuracy(self) -> float:
         return float(self.confusion.trace() / self.confusion.sum())
 
-    @property
-    def baseline(self) -> float:
-        """What always answering the commonest class would get."""
-        return float(self.confusion.sum(axis=1).max() / self.confusion.sum())
-
 
 class Lesson(NamedTuple):
     by_slice: Trial

@@ -17,6 +17,7 @@ SPLITS = {
 }
 MOST_REPEATS = 20
 RESAMPLES = 1000
+_FEWEST_PEOPLE = 10  # resampling fewer gives intervals that are far too narrow
 _MOST_RESAMPLED = 30_000  # people x repeats; more would hold a page up for seconds
 
 
@@ -68,7 +69,7 @@ def baseline(held_out: HeldOut) -> Scores:
 def intervals(held_out: HeldOut, classes: tuple[str, ...]) -> tuple[Scores, Scores] | None:
     """The ends of 95% intervals. People are resampled, as their slices are not independent."""
     labels, people, repeats = held_out
-    if people is None or (int(people.max()) + 1) * len(repeats) > _MOST_RESAMPLED:
+    if people is None or not _FEWEST_PEOPLE <= people.max() + 1 <= _MOST_RESAMPLED / len(repeats):
         return None
     given = repeats[:, np.arange(len(labels)), labels].astype(np.float64)
     losses = -np.log(np.maximum(given, np.finfo(np.float64).eps))

@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from made_up_people import PEOPLE, SLICES, files, made_up_scans, read_files, true_people
-from scan_files import zipped
+from PIL import Image
+from scan_files import saved, zipped
 from sklearn import calibration, metrics
 
 from core.errors import InputError
@@ -167,7 +168,8 @@ def test_random_labels_keep_the_leaky_score_high(public_scans, public_people):
     lesson = finish(leakage_lesson(public_scans, public_people, random_labels=True))
     assert np.mean(deal_labels(public_scans.labels, public_people, 0) == public_scans.labels) < 0.5
     assert lesson.by_slice.accuracy > 0.95
-    assert lesson.by_person.accuracy < lesson.by_person.baseline + 0.05
+    commonest = lesson.by_person.confusion.sum(axis=1).max() / lesson.by_person.confusion.sum()
+    assert lesson.by_person.accuracy < commonest + 0.05
 
 
 def test_labels_dealt_to_people_at_random_get_chance(public_scans, public_people):
@@ -206,6 +208,21 @@ def test_the_command_reports_and_saves(run_cli, tmp_path):
     text = run_cli("train-scans", tmp_path / "scans.zip", "--recipe", "classic", "--split", "slice")
     assert "48 scans held out by slice" in text.stdout
     assert "flatters" in text.stderr
+
+
+def test_the_command_names_odd_pictures_and_keeps_the_scores_if_saving_fails(run_cli, tmp_path):
+    blanks = {f"MildDemented/blank{n}.png": saved(Image.new("L", (99, 99))) for n in range(5)}
+    (tmp_path / "scans.zip").write_bytes(zipped(blanks | files()))
+    (out := tmp_path / "model.npz").symlink_to(tmp_path / "gone" / "model.npz")
+    done = run_cli("train-scans", tmp_path / "scans.zip", "--out", out, "--json")
+    assert done.returncode and "model.npz" in done.stderr.splitlines()[-1]
+    assert "blank0.png" in json.loads(done.stdout)["warnings"][0]
+
+
+def test_a_handful_of_people_get_no_interval():
+    people = np.repeat(np.arange(4), 30)
+    held_out = HeldOut(people % 2, people, np.full((1, 120, 4), 0.25))
+    assert intervals(held_out, CLASSES) is None
 
 
 @pytest.mark.parametrize(
