@@ -27,6 +27,11 @@ class Brain(NamedTuple):
     box: Box
     steps: tuple[str, ...] = ()
 
+    def size(self, quarter_turns: int) -> tuple[float, float]:
+        """Height and width, once turned."""
+        height, width = self.box.bottom - self.box.top, self.box.right - self.box.left
+        return (width, height) if quarter_turns % 2 else (height, width)
+
 
 def find_brains(images: Sequence[Image.Image], stack: Pixels) -> list[Brain | None]:
     """The main bright shape, if any, in each image. `stack` holds the same pixels."""
@@ -80,7 +85,7 @@ def align(brains: Sequence[Brain | None], quarter_turns: int = 0) -> Pixels:
     black = bytes(height * width)
     frames = b"".join(_framed(brain, width, height) if brain else black for brain in brains)
     stack = np.frombuffer(frames, np.uint8).reshape(-1, height, width)
-    return _level(np.rot90(stack, quarter_turns, axes=(1, 2)))
+    return level(np.rot90(stack, quarter_turns, axes=(1, 2)))
 
 
 def _framed(brain: Brain, width: int, height: int) -> bytes:
@@ -96,10 +101,15 @@ def _framed(brain: Brain, width: int, height: int) -> bytes:
     return image.resize((width, height), smoothing, box).tobytes()
 
 
-def _level(stack: Pixels) -> Pixels:
-    """Scale so that white matter, the brightest fifth bar its very top, is WHITE_MATTER."""
+def white_matter(stack: Pixels) -> Pixels:
+    """The brightest fifth of each picture, bar its very top, in ascending order."""
     ranked = np.sort(stack[:, ::2, ::2].reshape(len(stack), -1), kind="stable")
-    white = ranked[:, int(0.8 * ranked.shape[1]) : int(0.97 * ranked.shape[1])].mean(axis=1)
+    return ranked[:, int(0.8 * ranked.shape[1]) : int(0.97 * ranked.shape[1])]
+
+
+def level(stack: Pixels) -> Pixels:
+    """Scale so that white matter averages WHITE_MATTER."""
+    white = white_matter(stack).mean(axis=1)
     levels = stack * (WHITE_MATTER / np.maximum(white, 1)).astype(np.float32)[:, None, None]
     levels += 0.5
     levelled: Pixels = levels.clip(0, 255, out=levels).astype(np.uint8)

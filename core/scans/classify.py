@@ -16,8 +16,8 @@ from .fingerprints import Overlap, overlap
 from .labels import CLASSES
 from .models import class_averages, features_of, probabilities
 from .plain import plain_resize
+from .quality import POOR_COPY
 from .reading import read_scans
-from .reference import BLURRED
 from .scan_set import PLAIN_SHAPE, ScanSet
 from .sources import Source
 
@@ -86,8 +86,8 @@ def classify_files(model: Model, sources: Iterable[Source]) -> Generator[Step, N
 
 def classify(model: Model, scans: ScanSet) -> Classified:
     """A model of other classes was trained on other pictures, so it refuses none."""
-    # 50 x 50 pixels are all that the classic networks see, so blur is no reason for them.
-    harmless = ("", BLURRED) if features_of(model).shape[1:] == PLAIN_SHAPE else ("",)
+    # 50 x 50 pixels are all that the classic networks see, so a poor copy will do for them.
+    harmless = ("", *POOR_COPY) if features_of(model).shape[1:] == PLAIN_SHAPE else ("",)
     foreign = model.classes != CLASSES
     answered = np.array([foreign or reason in harmless for reason in scans.refusals], dtype=bool)
     if not len(scans):

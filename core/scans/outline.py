@@ -42,7 +42,8 @@ def outlines(stack: Pixels) -> list[Outline | None]:
     (x, width), (y, height) = _moments(*across), _moments(*down)
     boxes = np.array([x, y, x, y]) + _REACH * np.array([-width, -height, width, height])
     tilts = _tilts(*across, x, width, height)
-    alone = _is_rounded(*across) & _is_rounded(*down) & (sample.min(axis=1) == 0)
+    on_black = np.count_nonzero(sample == 0, axis=1) > sample.shape[1] // 10
+    alone = _is_rounded(*across) & _is_rounded(*down) & on_black
     return [
         Outline(Box(*box), tilt, lone) if found else None
         for box, tilt, lone, found in zip(

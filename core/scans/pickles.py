@@ -36,6 +36,7 @@ _PARTS_OF_A_TABLE = {
 _ALLOWED = {(home, name) for home, names in _PARTS_OF_A_TABLE.items() for name in names.split()}
 _PIXELS = math.prod(PLAIN_SHAPE)
 _NUMBERED = {str(number): CLASSES.index(name) for number, name in enumerate(CLASSIC_ORDER, 1)}
+ROUGH = "read from only 50 x 50 pixels, at which calibrated can be 15 points out"
 
 
 def is_pickle(name: str, data: bytes) -> bool:
@@ -77,7 +78,7 @@ def read_data_set(data: bytes) -> Iterator[Picture]:
             raise InputError("The data set has no rows.")
         labels = [_label(cell) for cell in columns.get("y", [None] * len(columns["x"]))]
         for row, (cell, label) in enumerate(zip(columns["x"], labels, strict=True)):
-            yield Picture(_image(cell, row), origin=Origin(f"row {row}", label))
+            yield Picture(_image(cell, row), (ROUGH,), Origin(f"row {row}", label), thumbnail=True)
 
 
 @contextmanager

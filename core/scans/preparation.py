@@ -10,6 +10,7 @@ from ..errors import InputError
 from .alignment import align, find_brains
 from .images import Origin, Picture, read_image
 from .plain import plain_resize_stack
+from .quality import SHARPENED, copy_faults, sharpen
 from .reference import judge, shipped_reference
 from .scan_set import Pixels
 
@@ -78,13 +79,21 @@ def _prepare_stack(pictures: list[Picture], wanted: Wanted) -> list[Scan]:
     brains = find_brains(images, stack)
     aligned = align(brains)
     verdicts = judge(aligned, shipped_reference())
+    refusals = [p.refusal or reason for p, reason in zip(pictures, verdicts.refusals, strict=True)]
+    turns = np.where([bool(reason) for reason in refusals], 0, verdicts.quarter_turns).tolist()
+    for row in np.flatnonzero(turns):
+        aligned[row] = align([brains[row]], turns[row])[0]
+    sizes = [
+        brain.size(turn) if brain else (0, 0) for brain, turn in zip(brains, turns, strict=True)
+    ]
+    faults = copy_faults(aligned, np.array(sizes), np.array([p.thumbnail for p in pictures]))
+    refusals = [reason or fault for reason, fault in zip(refusals, faults, strict=True)]
+    sharpened = sharpen(aligned, np.array([not reason for reason in refusals]))
     scans = []
-    for row, (picture, brain) in enumerate(zip(pictures, brains, strict=True)):
+    for row, (picture, brain, refusal) in enumerate(zip(pictures, brains, refusals, strict=True)):
         steps = picture.steps + (brain.steps if brain else ())
-        refusal = picture.refusal or verdicts.refusals[row]
-        if (turns := verdicts.quarter_turns[row]) and not refusal:
-            aligned[row] = align([brain], turns)[0]
-            steps += (TURNS[turns - 1],)
+        steps += (TURNS[turns[row] - 1],) if turns[row] else ()
+        steps += (SHARPENED,) if sharpened[row] else ()
         preview = _preview(picture.image) if wanted.previews else None
         match = float(verdicts.match[row])
         scans.append(Scan(picture.origin, plain[row], aligned[row], preview, steps, refusal, match))

@@ -11,11 +11,12 @@ import numpy as np
 from ..errors import InputError
 from ..jobs import Step
 from ..limits import MB, limits
-from .images import Origin, Picture
+from .images import Origin, Picture, has_pages, read_pages
 from .labels import UNLABELLED, label_from_path
 from .medical import is_dicom, is_nifti, read_dicom, read_nifti
 from .pickles import is_pickle, read_data_set
 from .preparation import Item, Scan, Wanted, prepare
+from .quality import POOR_COPY
 from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Problem, ScanSet, VolumeSlice
 from .sources import File, Source, list_files
 
@@ -72,6 +73,8 @@ class _Reader:
                 for picture in read_data_set(data):
                     self._check_room()
                     yield from self._queue(file.name, picture)
+            elif has_pages(data):
+                yield from self._read_volume(file.name, read_pages(data))
             else:
                 yield from self._queue(file.name, data)
         except InputError as error:
@@ -157,7 +160,7 @@ class _Reader:
 
 def _in_training_range(slices: list[Scan]) -> list[Scan]:
     """The accepted slices of the best-matching slab, or else the least bad slice, refused."""
-    accepted = [scan for scan in slices if not scan.refusal]
+    accepted = [scan for scan in slices if scan.refusal in ("", *POOR_COPY)]
     if not accepted:
         return [max(slices, key=lambda scan: scan.match)]
 

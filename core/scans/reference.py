@@ -22,13 +22,14 @@ NO_BRAIN = "There is no rounded shape on a plain background, so this is not a br
 SKULL = "A bright rim surrounds it, as when the skull and scalp are still on."
 WRONG_SHAPE = "It does not have the shape and shading of an axial brain slice."
 WRONG_DETAIL = "Its inside is not that of an axial T1 slice at the level of the ventricles."
-BLURRED = "It is too blurred or too small. Blur hides fluid, so any brain would look healthy."
+INVERTED = "Its ventricles are bright, as in a negative or a T2 scan. In a T1 scan they are dark."
+SOFTEST = 0.72  # of the least sharp training slice: a 50 x 50 copy just passes
 
 _SIDE = 32
 _SHAPE_COMPONENTS, _DETAIL_COMPONENTS = 40, 20
 _SHARE_REFUSED = 0.002  # of the training slices, by the detail check
 _ROOM = 1.2  # other scanners may stray this much further than any training slice
-_SOFTEST = 0.72  # of the least sharp training slice: a 50 x 50 copy just passes
+_INVERTED = -0.1  # correlation with the average detail; every training slice's is positive
 _CENTRED = np.arange(_SIDE) - (_SIDE - 1) / 2
 _INSIDE = np.hypot(*np.meshgrid(_CENTRED, _CENTRED)) < 0.36 * _SIDE
 
@@ -57,17 +58,23 @@ def judge(aligned: Pixels, reference: Reference) -> Verdicts:
     turned = np.stack([np.rot90(thumbnails, turns, axes=(1, 2)) for turns in range(4)], axis=1)
     errors = _error(turned, reference.mean, reference.shapes)
     turns = errors.argmin(axis=1)
-    match = _match(_detail(turned[np.arange(len(turns)), turns]), reference.details)
+    detail = _detail(turned[np.arange(len(turns)), turns])
+    match = _match(detail, reference.details)
+    usual = _detail(reference.mean.reshape(1, _SIDE, _SIDE))
     failures = {
         NO_BRAIN: ~thumbnails.any(axis=(1, 2)),
         SKULL: _rim(aligned) > reference.most_rim,
         WRONG_SHAPE: errors.min(axis=1) > reference.most_error,
         WRONG_DETAIL: match < reference.least_match,
-        BLURRED: _sharpness(aligned) < reference.least_sharpness,
-        "": np.ones(len(aligned), dtype=bool),
+        INVERTED: (detail * usual).sum(axis=1) < _INVERTED,
     }
-    reasons, first = list(failures), np.argmax(list(failures.values()), axis=0)
-    return Verdicts(turns, match, [reasons[index] for index in first])
+    return Verdicts(turns, match, first_reasons(failures))
+
+
+def first_reasons(failures: dict[str, NDArray[np.bool_]]) -> list[str]:
+    """For each picture, the first check that it fails, or ""."""
+    reasons, failed = list(failures), np.array(list(failures.values()))
+    return [reasons[i] if failed[i, row] else "" for row, i in enumerate(failed.argmax(axis=0))]
 
 
 def fit_reference(scans: ScanSet) -> Reference:
@@ -86,7 +93,7 @@ def fit_reference(scans: ScanSet) -> Reference:
         most_error=_ROOM * float(_error(thumbnails, mean, shapes).max()),
         least_match=float(np.quantile(_match(detail, details), _SHARE_REFUSED)),
         most_rim=_ROOM * float(_rim(scans.aligned).max()),
-        least_sharpness=_SOFTEST * float(_sharpness(scans.aligned).min()),
+        least_sharpness=SOFTEST * float(sharpness(scans.aligned).min()),
     )
 
 
@@ -132,12 +139,12 @@ def _match(detail: Floats, details: Floats) -> Floats:
     return match
 
 
-def _sharpness(aligned: Pixels) -> Floats:
+def sharpness(aligned: Pixels) -> Floats:
     """How abruptly the slope changes along the middle rows, whatever the contrast."""
     slopes = np.diff(aligned[:, 16:88:2, 14:74].astype(np.int16))
     bends, rises = (np.abs(d).sum(axis=(1, 2), dtype=np.int32) for d in (np.diff(slopes), slopes))
-    sharpness: Floats = bends / (rises + 1)
-    return sharpness
+    ratio: Floats = bends / (rises + 1)
+    return ratio
 
 
 def _rim(aligned: Pixels) -> Floats:

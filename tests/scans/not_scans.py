@@ -91,8 +91,8 @@ def rings(rng, scan):
 
 
 # The checks were designed while looking at the first families, and never at the second.
-DESIGNED_ON = (blank, noise, textured_oval, smooth_oval, drawing, skull_on)
-UNSEEN = (shuffled_tiles, inverted_contrast, badge, inkblot, chest, rings)
+DESIGNED_ON = (blank, noise, textured_oval, smooth_oval, drawing, skull_on, inverted_contrast)
+UNSEEN = (shuffled_tiles, badge, inkblot, chest, rings)
 
 
 def pictures(family, scans, seed):

@@ -88,6 +88,12 @@ def _cut_out(image, hidden):
     return colour
 
 
+def _cut_onto(image, shade):
+    return Image.alpha_composite(
+        Image.new("L", image.size, shade).convert("RGBA"), _cut_out(image, shade)
+    )
+
+
 def _screenshot(image):
     screen = Image.new("RGB", (1366, 768), (240, 242, 246))
     pen = ImageDraw.Draw(screen)
@@ -123,14 +129,22 @@ VARIANTS = {
     "palette": lambda i: saved(i.convert("RGB").quantize(64)),
     "RGBA": lambda i: saved(i.convert("RGBA")),
     "cut out": lambda i: saved(_cut_out(i, hidden=255)),
+    "cut out onto white": lambda i: saved(_cut_onto(i, 255)),
+    "cut out onto grey": lambda i: saved(_cut_onto(i, 128)),
+    "cut out onto white, enlarged": lambda i: saved(_cut_onto(i, 255).resize((352, 416)), "BMP"),
     "CMYK": lambda i: saved(i.convert("CMYK"), "JPEG", quality=90),
     "16-bit": lambda i: saved(Image.fromarray(np.asarray(i).astype(np.uint16) * 257)),
     "12-bit with offset": lambda i: saved(
         Image.fromarray(np.uint16(_levels(i) * 12 + 900)), "TIFF"
     ),
+    "10-bit in a 16-bit white frame": lambda i: saved(
+        Image.fromarray(np.pad(np.uint16(_levels(i) * 4), 10, constant_values=65535))
+    ),
     "float with a hot pixel": _with_hot_pixel,
     "dim": lambda i: saved(i.point(lambda level: level // 2)),
     "grey background": lambda i: saved(i.point(lambda level: 30 + level * 0.8)),
+    "grey background as JPEG": lambda i: saved(i.point(lambda level: 30 + level * 0.8), "JPEG"),
+    "video levels": lambda i: saved(i.point(lambda level: 16 + level * 0.86), "JPEG", quality=50),
     "rotation tag": _with_rotation_tag,
     "128 x 128": lambda i: saved(i.resize((128, 128), Image.Resampling.BILINEAR), "JPEG"),
     "128 x 128 nearest": lambda i: saved(i.resize((128, 128), Image.Resampling.NEAREST)),

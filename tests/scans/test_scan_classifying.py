@@ -7,7 +7,7 @@ import os
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from scan_files import VARIANTS, nifti, phantom, public_files, public_images, read, saved
 
 from core.scans.classify import Answer, average_scans, classify
@@ -33,6 +33,16 @@ def test_any_ordinary_file_gives_the_same_answer(clean, variant):
     result = calibrated(*map(variant, images))
     assert result.answered.all() and expected.answered.all()
     np.testing.assert_allclose(result.outputs, expected.outputs, rtol=0, atol=0.05)
+
+
+def test_sharpening_brings_a_soft_copy_closer(clean, monkeypatch):
+    images, expected = clean
+    bilinear = Image.Resampling.BILINEAR
+    files = [saved(i.resize((120, 120), bilinear).resize((300, 300), bilinear)) for i in images]
+    sharpened = np.abs(calibrated(*files).outputs - expected.outputs).max(axis=1)
+    monkeypatch.setattr("core.scans.quality._SHARPENING", 0)
+    left_soft = np.abs(calibrated(*files).outputs - expected.outputs).max(axis=1)
+    assert sharpened.mean() < 0.8 * left_soft.mean() and np.quantile(sharpened, 0.95) < 0.05
 
 
 def test_the_shipped_classic_also_reads_a_turned_and_framed_scan(clean):
@@ -69,6 +79,29 @@ def test_a_volume_is_one_row_with_its_slices_averaged():
     separate = calibrated(*(nifti(pixels.T[:, :, None]) for pixels in slices)).outputs
     assert [(row["file"], row["slices"]) for row in rows] == [("head.nii.gz", 4)]
     assert list(rows[0]["probabilities"].values()) == pytest.approx(separate.mean(0), abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "GIF", "PNG"])
+def test_every_page_of_a_stack_is_pooled(kind):
+    pages = [phantom().point(lambda level, p=p: 255 * (level / 255) ** p) for p in (0.9, 1, 1.2)]
+    blank = Image.new("L", pages[0].size)
+    stack = saved(blank, kind, save_all=True, append_images=pages)
+    (row,) = report(calibrated(("stack", stack)))
+    assert (row["file"], row["slices"]) == ("stack", 3)
+    separate = calibrated(*map(saved, pages)).outputs.mean(axis=0)
+    assert list(row["probabilities"].values()) == pytest.approx(separate, abs=1e-5)
+
+
+def test_the_pixel_limit_counts_all_pages(monkeypatch):
+    monkeypatch.setenv("THETALAB_CLASSROOM", "1")
+    page = Image.new("1", (4000, 4000))
+    scans = read(saved(page, "TIFF", save_all=True, append_images=[page]))
+    assert "32.0 megapixels; the limit is 25" in scans.problems[0].reason
+
+
+def test_a_mirrored_training_slice_is_not_called_new(clean):
+    rows = report(calibrated(*(saved(ImageOps.mirror(image)) for image in clean[0])))
+    assert {row["training_overlap"] for row in rows} == {"slice was in training"}
 
 
 def test_training_slices_are_scored_apart(shared):

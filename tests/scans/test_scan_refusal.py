@@ -9,7 +9,11 @@ from PIL import Image, ImageFilter
 from scan_files import phantom, public_images, read, saved
 from sklearn.datasets import load_sample_images
 
-from core.scans.reference import BLURRED, SKULL, fit_reference, judge, shipped_reference
+from core.scans.classify import classify
+from core.scans.models import SHIPPED, shipped_model
+from core.scans.pickles import ROUGH
+from core.scans.quality import BLURRED, OVEREXPOSED, TOO_SMALL
+from core.scans.reference import INVERTED, SKULL, fit_reference, judge, shipped_reference
 
 
 def test_at_most_one_percent_of_held_out_peoples_slices_are_refused(shared, public_scans):
@@ -57,11 +61,33 @@ def test_photographs_are_refused_even_when_cut_to_a_brains_outline():
     assert not read(*(saved(Image.fromarray(pixels)) for pixels in pictures)).accepted.any()
 
 
-def test_a_blurred_scan_is_refused_but_a_50_pixel_copy_is_not(shared):
-    images = public_images(shared, every=157)
-    blurred = read(*(saved(image.filter(ImageFilter.GaussianBlur(3))) for image in images))
-    small = read(*(saved(image.resize((50, 50))) for image in images))
-    assert set(blurred.refusals) == {BLURRED} and small.accepted.all()
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda image: image.filter(ImageFilter.GaussianBlur(2.5)), BLURRED),
+        (lambda image: image.resize((64, 64)), TOO_SMALL),
+        (lambda image: image.resize((300, 60)), TOO_SMALL),
+        (lambda image: image.point(lambda level: level * 1.5), OVEREXPOSED),
+    ],
+)
+def test_calibrated_refuses_a_poor_copy_that_classic_can_read(shared, spoil, reason):
+    images = [i for i in public_images(shared, every=157) if np.quantile(i, 0.8) > 180]
+    scans = read(*(saved(spoil(image)) for image in images))
+    calibrated, classic = (classify(shipped_model(name), scans) for name in SHIPPED)
+    assert set(scans.refusals) == {reason} and not calibrated.answered.any()
+    assert classic.answered.all()
+
+
+def test_a_classic_data_set_is_answered_and_marked_as_rough(shared):
+    scans = read(("scans.pickle", (shared / "classic-files" / "scans.pickle").read_bytes()))
+    assert classify(shipped_model("calibrated"), scans).answered.sum() == 40
+    assert all(ROUGH in steps for steps in scans.steps)
+
+
+def test_no_slice_with_bright_ventricles_is_accepted(shared):
+    scans = [np.asarray(image) for image in public_images(shared, every=61)]
+    negatives = read(*map(saved, not_scans.pictures(not_scans.inverted_contrast, scans, seed=1)))
+    assert not negatives.accepted.any() and INVERTED in negatives.refusals
 
 
 def test_the_skull_is_named_as_the_reason():
