@@ -81,14 +81,12 @@ def _prepare_stack(pictures: list[Picture], wanted: Wanted) -> list[Scan]:
     verdicts = judge(aligned, shipped_reference())
     refusals = [p.refusal or reason for p, reason in zip(pictures, verdicts.refusals, strict=True)]
     turns = np.where([bool(reason) for reason in refusals], 0, verdicts.quarter_turns).tolist()
-    for row in np.flatnonzero(turns):
+    for row in np.flatnonzero(turns).tolist():
         aligned[row] = align([brains[row]], turns[row])[0]
-    sizes = [
-        brain.size(turn) if brain else (0, 0) for brain, turn in zip(brains, turns, strict=True)
-    ]
-    faults = copy_faults(aligned, np.array(sizes), np.array([p.thumbnail for p in pictures]))
+    sizes = np.array([b.size(turn) if b else (0, 0) for b, turn in zip(brains, turns, strict=True)])
+    faults = copy_faults(aligned, sizes, np.array([p.thumbnail for p in pictures]))
     refusals = [reason or fault for reason, fault in zip(refusals, faults, strict=True)]
-    sharpened = sharpen(aligned, np.array([not reason for reason in refusals]))
+    sharpened = sharpen(aligned, sizes, np.array([not reason for reason in refusals]))
     scans = []
     for row, (picture, brain, refusal) in enumerate(zip(pictures, brains, refusals, strict=True)):
         steps = picture.steps + (brain.steps if brain else ())

@@ -22,6 +22,7 @@ SHARPENED = "sharpened"
 _LEAST_SIZE = 0.75  # of each side of the aligned frame: a training picture at about 88 x 88
 _SAVABLE = 0.88  # of the least sharp training slice
 _USUAL_SHARPNESS, _SHARPENING = 0.86, 2.5
+_ALLOWED_FOR = (1.0, 1.3)  # of the frame's size: training already allows for 128 x 128 copies
 _LEAST_SHADES = 6  # grey levels across the white matter; training slices have 9 or more
 
 
@@ -40,10 +41,11 @@ def copy_faults(aligned: Pixels, sizes: Array, thumbnails: Array) -> list[str]:
     return first_reasons(failures)
 
 
-def sharpen(aligned: Pixels, accepted: Array) -> Array:
+def sharpen(aligned: Pixels, sizes: Array, accepted: Array) -> Array:
     """Sharpen, in place, accepted scans that are softer than any training slice; say which."""
-    measured = sharpness(aligned)
-    soft: Array = accepted & (measured < _least_sharpness() - 1e-6)
+    measured, scale = sharpness(aligned), (sizes / ALIGNED_SHAPE).min(axis=1)
+    allowed_for = (_ALLOWED_FOR[0] < scale) & (scale < _ALLOWED_FOR[1])
+    soft: Array = accepted & ~allowed_for & (measured < _least_sharpness() - 1e-6)
     if soft.any():
         pixels = aligned[soft].astype(np.float32)
         amount = _SHARPENING * (_USUAL_SHARPNESS - measured[soft])

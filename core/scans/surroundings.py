@@ -7,7 +7,7 @@ from .scan_set import Pixels
 
 _SAME_SHADE = 10  # grey levels by which a margin may vary
 _DARK = 20  # at most this bright counts as background
-_LEAST_BACKGROUND = 0.15  # of a picture: even the tightest crop leaves a fifth, in its corners
+_LEAST_BACKGROUND = 0.12  # of a picture: even the tightest crop leaves a fifth, in its corners
 _USUAL_RINGING, _WORST_RINGING = 5, 45  # grey levels
 
 
@@ -40,10 +40,11 @@ def _without_margin(pixels: Pixels) -> Pixels:
         return pixels.copy()
     alike = np.abs(pixels.astype(np.int16) - shade) <= _SAME_SHADE
     margin = _from_border(alike)
-    rest, black = pixels[~margin], int(ndimage.uniform_filter(pixels, 3).min())
-    background = rest[rest <= black + _SAME_SHADE]
-    if background.size > _LEAST_BACKGROUND * rest.size:
-        return _less(pixels * ~margin, int(np.median(background)) if black else 0)
+    darkest = int(ndimage.uniform_filter(pixels, 3).min())
+    counts = np.bincount(pixels[~margin], minlength=256)
+    black = int(counts[: darkest + _SAME_SHADE].argmax()) if darkest else 0
+    if counts[max(0, black - 2) : black + 3].sum() > _LEAST_BACKGROUND * counts.sum():
+        return _less(pixels * ~margin, black)
     # A brain that was cut out has no black of its own, and its edge may have the margin's shade.
     margin = _from_border(pixels == shade) | _from_border(ndimage.grey_opening(alike, 3))
     return _without_fringe(pixels * ~margin, margin)

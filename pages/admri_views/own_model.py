@@ -36,7 +36,7 @@ def choose_model(controls: Controls) -> str:
 
 def offer_loading(controls: Controls) -> None:
     if controls.shows("load", "Load a model"):
-        with st.popover("Load", icon=":material/upload_file:", help="Use your own thetas."):
+        with st.popover("Load", icon=":material/upload_file:"):
             _loader(controls)
 
 

@@ -45,6 +45,12 @@ def test_sharpening_brings_a_soft_copy_closer(clean, monkeypatch):
     assert sharpened.mean() < 0.8 * left_soft.mean() and np.quantile(sharpened, 0.95) < 0.05
 
 
+def test_the_usual_128_pixel_copies_are_not_sharpened(shared):
+    images = public_images(shared, every=16)
+    copies = read(*(saved(i.resize((128, 128), Image.Resampling.BILINEAR), "BMP") for i in images))
+    assert not any(copies.steps) and copies.accepted.mean() > 0.99
+
+
 def test_the_shipped_classic_also_reads_a_turned_and_framed_scan(clean):
     plain, moved = (
         classify(shipped_model("classic"), read(*map(variant, clean[0]))).outputs.argmax(axis=1)
