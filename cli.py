@@ -1,7 +1,6 @@
 """The `thetalab` command."""
 
 import argparse
-import importlib
 import os
 import sys
 from pathlib import Path
@@ -16,7 +15,7 @@ class OneLineParser(argparse.ArgumentParser):
 def main() -> None:
     # Pages import `core` and run in this process, so commands spell it that way too.
     sys.path.insert(0, str(Path(__file__).parent))
-    from commands import serve
+    from commands import classify, serve, tables, train_scans
     from commands.output import printable
     from core.errors import InputError
 
@@ -27,9 +26,8 @@ def main() -> None:
     )
     serve.add_options(parser)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in ("tables", "classify", "train_scans"):
-        if (Path(__file__).parent / "commands" / f"{name}.py").exists():
-            importlib.import_module(f"commands.{name}").add_parsers(subparsers)
+    for module in (tables, classify, train_scans):
+        module.add_parsers(subparsers)
     arguments = parser.parse_args()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Generator
@@ -49,6 +50,8 @@ def check_destination(out: str | None, *sources: str) -> None:
     path = Path(out)
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"Cannot write {out}: give a file's name in a folder that exists.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"Cannot write {out}: you have no permission to.")
     if path.exists() and any(Path(s).exists() and path.samefile(s) for s in sources):
         raise InputError(f"Writing {out} would overwrite an input. Choose another name.")
 

@@ -84,7 +84,7 @@ LESSONS = {
         "When 99% is false",
         "Test an MRI network on people it has never met.",
         "admri",
-        {"model": "classic"},
+        {"model": "classic", "hide": "record"},
         question="The classic network is right on at least 98% of slices held out at random. How "
         "often is it right on slices of new people?",
         options=("About 95%", "About 80%", "About 50%"),

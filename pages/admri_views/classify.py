@@ -1,6 +1,7 @@
 """Upload scans and see what both networks make of them."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 import streamlit as st
@@ -31,7 +32,8 @@ def show(controls: Controls) -> None:
     with main:
         if not SCANS.batch.files:
             _show_average(controls, chosen)
-            _show_record(controls)
+            if controls.shows("record", "The models' accuracies"):
+                _show_record(controls)
         elif (scans := SCANS.read()) is not None:
             show_problems(scans)
             if not len(scans) and not scans.problems:
@@ -68,10 +70,21 @@ def _show_average(controls: Controls, chosen: str) -> None:
         "mild",
         "pills",
     )
-    scans = average_scans().take([CLASSES.index(name)])
-    results = {key: classify(model, scans) for key, model in models().items()}
+    results = {
+        key: _shipped_answer(key, name) if key in SHIPPED else classify(model, _average(name))
+        for key, model in models().items()
+    }
     note = f"The average of all {name} training slices, with their contrast. Not a real scan."
     show_card(Subject(name, [0]), results, chosen, "average", note)
+
+
+def _average(name: str) -> ScanSet:
+    return average_scans().take([CLASSES.index(name)])
+
+
+@cache
+def _shipped_answer(model: str, name: str) -> Classified:
+    return classify(shipped_model(model), _average(name))
 
 
 def _show_results(

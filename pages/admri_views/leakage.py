@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.jobs import HEAVY_POOL
 from core.scans.grouping import People
 from core.scans.leakage import Lesson, Trial, leakage_lesson
 from core.scans.scan_set import ScanSet
@@ -45,7 +46,7 @@ def show(controls: Controls) -> None:
     elif people := people_of(scans):
         work = partial(leakage_lesson, scans, people, random_labels, seed)
         if lesson := run_job(
-            "admri_leakage", (scans, people, random_labels, seed), work, heavy=True
+            "admri_leakage", (scans, people, random_labels, seed), work, pool=HEAVY_POOL
         ):
             _show_lesson(lesson, scans, people, random_labels)
 

@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 import streamlit as st
 
-from core.jobs import Step
+from core.jobs import HEAVY_POOL, Step
 from core.scans.grouping import People, find_people
 from core.scans.scan_set import ScanSet
 from pages.ui.controls import Controls
@@ -46,7 +46,7 @@ def people_of(scans: ScanSet) -> People | None:
 
         return read_people(table, scans)
 
-    people = run_job("admri_people", (scans, table), work, heavy=table is None)
+    people = run_job("admri_people", (scans, table), work, pool=HEAVY_POOL)
     if people and people.doubt:
         st.warning(
             f"**These scans cannot be reliably split by person.** {people.doubt} "

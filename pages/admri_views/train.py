@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.jobs import HEAVY_POOL
 from core.limits import is_classroom
 from core.model import Model, model_bytes
 from core.scans.recipes import TUTORIAL_ITERATIONS
@@ -75,7 +76,7 @@ def _train(scans: ScanSet, plan: Plan) -> None:
     if people is None:
         return
     work = partial(train_scans, scans, people, plan)
-    if model := run_job("admri_training", (scans, people, plan), work, heavy=True):
+    if model := run_job("admri_training", (scans, people, plan), work, pool=HEAVY_POOL):
         st.session_state[OWN] = model
         del st.session_state[_ASKED]
         forget_job("admri_training")

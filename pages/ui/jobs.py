@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from core.jobs import HEAVY_POOL, QUICK_POOL, Job, Pool, Step
+from core.jobs import QUICK_POOL, Job, Pool, Step
 from core.limits import is_classroom
 
 from .text import prose, show_error
@@ -32,20 +32,19 @@ def run_job(
     make_work: Callable[[], Generator[Any, None, Result]],
     *,
     shared: bool = False,
-    heavy: bool = False,
     pool: Pool = QUICK_POOL,
 ) -> Result | None:
     """The work's result. Until there is one, show progress or the error, and return None.
 
     The work starts again when `identity` changes, and must not call Streamlit. `shared` work is
-    done once for all visitors, so it is only for bundled data. `heavy` work queues for memory.
+    done once for all visitors, so it is only for bundled data.
     """
     watched: Watched | None = st.session_state.get(f"job:{key}")
     if watched is None or watched.identity != identity:
         forget_job(key)
 
         def make_job() -> Job[Any]:
-            return Job(make_work(), HEAVY_POOL if heavy else pool)
+            return Job(make_work(), pool)
 
         watched = Watched(identity, _shared_job(key, identity, make_job) if shared else make_job())
         st.session_state[f"job:{key}"] = watched

@@ -1,5 +1,6 @@
 """A lesson's strip at the top of its page, and the links that open one."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ def show_lesson(controls: Controls) -> None:
     """If the link names one: its question, then its task, then its explanation."""
     names = list(LESSONS)
     here = [name for name in names if LESSONS[name].page == controls.page]
-    name = controls.value("lesson", None, one_of(here))
+    name: str | None = controls.value("lesson", None, one_of(here))
     if name is None:
         return
     lesson, number = LESSONS[name], names.index(name) + 1
@@ -50,5 +51,5 @@ def show_lesson(controls: Controls) -> None:
                 lesson_link(following, LESSONS[following].title, ":material/arrow_forward:")
             else:
                 page_link("home", "All lessons", icon=":material/home:")
-    leave = {"type": "tertiary", "on_click": controls.assign, "args": ({"lesson": None},)}
-    buttons.button("Leave", icon=":material/close:", **leave)
+    leave = partial(controls.assign, {"lesson": None})
+    buttons.button("Leave", icon=":material/close:", type="tertiary", on_click=leave)
