@@ -69,11 +69,26 @@ def _classroom_config(hosts: list[str]) -> dict[str, Any]:
     os.environ[CLASSROOM_VARIABLE] = "1"
     threadpool_limits(1)  # With many visitors, one job must not take every core.
     side_process.start()
+    _warm_up()
     name = socket.gethostname().lower()
     return {
         "server.allowedHosts": ["localhost", LOOPBACK, name, f"{name}.local", *hosts],
         "server.maxUploadSize": CLASSROOM.upload_bytes // MB,
     }
+
+
+def _warm_up() -> None:
+    """Load now what the first students would otherwise wait for, all at once."""
+    import gc
+    from importlib import import_module
+
+    from core.scans.models import SHIPPED, shipped_model
+
+    for module in ("core.tables", "core.scans.training", "scipy.optimize"):
+        import_module(module)
+    for name in SHIPPED:
+        shipped_model(name)
+    gc.freeze()  # So that no later collection stalls the class by going through all this.
 
 
 def _check_port(address: str, port: int) -> None:

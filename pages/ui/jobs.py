@@ -1,6 +1,5 @@
 """Showing long work on a page: progress, place in the queue, and a way to stop."""
 
-import time
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -8,15 +7,12 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from core.jobs import QUICK_POOL, Job, Pool, Step
-from core.limits import is_classroom
 
 from .text import prose, show_error
 
 Result = TypeVar("Result")
 
 QUICK_SECONDS = 0.7  # Work that ends this soon appears without a progress bar.
-FRAME_SECONDS = 1 / 30
-CLASSROOM_FRAMES_A_SECOND = 40  # For all visitors together.
 
 
 @dataclass
@@ -87,18 +83,3 @@ def _show_progress(key: str, watched: Watched) -> None:
             watched.stopped = not watched.stopped
             job.watch(steps=0 if watched.stopped else None)
             st.rerun()
-
-
-_last_frames: dict[Hashable, float] = {}
-
-
-def frame_delay(viewer: Hashable) -> float:
-    """Seconds from one live frame to this visitor's next. The more who play, the longer."""
-    if not is_classroom():
-        return FRAME_SECONDS
-    now = time.monotonic()
-    _last_frames[viewer] = now
-    for other, when in _last_frames.copy().items():
-        if when < now - 3:
-            _last_frames.pop(other, None)
-    return max(FRAME_SECONDS, len(_last_frames) / CLASSROOM_FRAMES_A_SECOND)

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from ..jobs import frame_delay
 from .board import Actions, pack, show
 from .feed import Feed
+from .pace import PACE
 from .panels import Panel, column
 from .player import Player
 
@@ -68,10 +68,12 @@ def play(
     viewer = st.session_state.setdefault("viewer", time.monotonic_ns())
 
     def next_frame() -> bytes:
+        began = time.monotonic()
         if player.playing:
             player.advance()
-        again = frame_delay(viewer) if player.playing or player.busy else None
-        return pack({"panels": panels(), "again": again})
+        moving, drawn = player.playing or player.busy, panels()
+        delay = PACE.delay(viewer, took=time.monotonic() - began)
+        return pack({"panels": drawn, "again": delay if moving else None})
 
     feed = Feed(next_frame) if player.playing or player.busy else None
     show(panels(), key, commands, feed)

@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.jobs import Job
 from core.nn import Training
 
-from ..jobs import FRAME_SECONDS
+from .pace import QUICKEST_SECONDS
 
 MOST_CATCHING_UP = 8  # In frames.
 PATIENCE_SECONDS = 0.02  # A frame waits this long for its training, then shows what there is.
@@ -71,7 +71,7 @@ class Player:
     def advance(self) -> None:
         """One frame's training. A late frame does more, so that a run takes about as long."""
         now = time.monotonic()
-        frames = min(MOST_CATCHING_UP, max(1, (now - (self._advanced or now)) / FRAME_SECONDS))
+        frames = min(MOST_CATCHING_UP, max(1, (now - (self._advanced or now)) / QUICKEST_SECONDS))
         self._advanced = now
         affordable = self.budget * len(self.history) / max(self.training.seconds, 1e-9)
         self._grant(max(1, int(min(self.pace * frames, affordable))))
