@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Array
 
-CACHE_BLOCK = 2**14
+CACHE_BLOCK = 2**15
 
 
 class GradientDescent:
