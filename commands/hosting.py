@@ -44,17 +44,24 @@ async def housekeeping(app: object) -> AsyncIterator[None]:
 
 
 async def _sweep() -> None:
-    """Free the uploads and models of visitors who have left for good.
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        if _end_expired_visits():
+            gc.collect()
+            if platform.libc_ver()[0] == "glibc":  # It keeps freed memory unless asked.
+                ctypes.CDLL(None).malloc_trim(0)
+
+
+def _end_expired_visits() -> int:
+    """Let go of the uploads and models of visitors who have left for good, and count them.
 
     Streamlit drops an expired session only when the next visitor leaves, so the last ones of a
     class would stay in memory. It has no public way to do this.
     """
     sessions: Any = runtime.get_instance()._session_mgr
-    while True:
-        await asyncio.sleep(SWEEP_SECONDS)
-        with sessions._storage_lock:
-            expired = len(sessions._session_storage._cache.expire())
-        if expired:
-            gc.collect()
-            if platform.libc_ver()[0] == "glibc":  # It keeps freed memory unless asked.
-                ctypes.CDLL(None).malloc_trim(0)
+    with sessions._storage_lock:
+        expired = sessions._session_storage._cache.expire()
+    for _, visit in expired:  # Emptied, since Streamlit's loop still refers to the last one.
+        visit.session.shutdown()
+        visit.session.session_state.clear()
+    return len(expired)

@@ -10,6 +10,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def empty_download_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("THETALAB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of reference data, which is not part of the project."""
@@ -48,10 +55,9 @@ def open_app():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """The address of a running dashboard, with an empty download cache."""
-    cache = {"XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))}
-    with dashboard(env=os.environ | cache) as address:
+def server():
+    """The address of a running dashboard."""
+    with dashboard() as address:
         yield address
 
 

@@ -68,3 +68,12 @@ def test_only_our_own_messages_reach_the_visitor():
         job.wait(30)
     assert str(bad_input.error) == "No rows."
     assert "fault of its own" in str(fault.error) and "secret" not in str(fault.error)
+
+
+def test_one_slow_step_does_not_hold_up_other_quick_jobs():
+    release = Event()
+    slow, quick = Job(release.wait(60) for _ in range(1)), Job(halves())
+    slow.watch()
+    quick.watch()
+    assert quick.wait(30) and quick.done and not slow.done
+    release.set()

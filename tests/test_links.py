@@ -88,3 +88,14 @@ def test_presenting_enlarges_every_page(server, browser_page):
     page.get_by_role("link", name="Logic gates").first.click()
     page.wait_for_url("**/gates?present=1")
     assert page.get_by_text("Truth table for AND").evaluate(size) > 1.25 * normal
+
+
+def test_two_visitors_with_one_link_share_one_run(open_app):
+    def run(seed):
+        app = open_app("trainer", seed=seed)
+        while not app.session_state["trainer:player"]:
+            app.run()
+        return app.session_state["trainer:player"].run
+
+    assert run(41) is run(41)
+    assert run(41) is not run(42)

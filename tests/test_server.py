@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import time
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 from urllib.request import urlopen
@@ -11,10 +12,13 @@ from urllib.request import urlopen
 import psutil
 import pytest
 from harness import ROOT, THETALAB, dashboard, free_port, serving, settle
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from core.classroom import network_addresses
+from pages.ui.live.pace import Pace
 
 STREAMLIT_RUN = [THETALAB[0], "-m", "streamlit", "run", str(ROOT / "app.py")]
 
@@ -107,3 +111,57 @@ def test_the_proxy_recipe_keeps_each_visitor_on_one_copy(browser, tmp_path):
     routes = {tuple(line.split()) for line in (tmp_path / "routes").read_text().splitlines()}
     assert len({visitor for visitor, _ in routes}) == len(routes) == 31
     assert len({copy for _, copy in routes}) == 2
+
+
+def test_a_class_gets_the_same_result_from_the_side_process(server, browser_page):
+    def result(address):
+        browser_page.goto(f"{address}/trainer?layers=5,3&seed=7")
+        browser_page.get_by_text("Test accuracy").wait_for()
+        settle(browser_page)
+        return browser_page.get_by_test_id("stMetricValue").all_inner_texts()
+
+    with dashboard("--classroom") as classroom:
+        assert result(classroom) == result(server)
+
+
+def test_a_visitor_who_has_left_is_forgotten(tmp_path):
+    """Run in a server of its own, since this leans on Streamlit's private session store."""
+    (tmp_path / "app.py").write_text(f"""
+import sys, weakref, pathlib
+sys.path.insert(0, {str(ROOT)!r})
+import streamlit as st
+from commands import hosting
+hosting.SWEEP_SECONDS = 0.1
+class Upload: ...
+def main():
+    st.session_state["upload"] = Upload()
+    weakref.finalize(st.session_state["upload"], pathlib.Path("freed").touch)
+app = st.App(main, lifespan=hosting.housekeeping)
+""")
+    port = free_port()
+    options = ["--server.address=127.0.0.1", "--server.disconnectedSessionTTL=1"]
+    options += ["--server.headless=true", "--browser.gatherUsageStats=false"]
+    command = [*STREAMLIT_RUN[:-1], "app.py", *options, f"--server.port={port}"]
+    with serving(command, port, cwd=tmp_path):
+        with connect(f"ws://127.0.0.1:{port}/_stcore/stream", proxy=None) as stream:
+            stream.send(BackMsg(rerun_script={}).SerializeToString())
+            while not ForwardMsg.FromString(stream.recv(60)).HasField("script_finished"):
+                pass
+            assert not (tmp_path / "freed").exists()
+        for _ in range(300):
+            if not (tmp_path / "freed").exists():
+                time.sleep(0.1)
+        assert (tmp_path / "freed").exists()
+
+
+def test_frames_slow_down_with_more_players_and_a_busier_server(monkeypatch):
+    monkeypatch.setenv("THETALAB_CLASSROOM", "1")
+
+    def delay(players, took):
+        pace = Pace()
+        return [pace.delay(frame % players, took) for frame in range(200)][-1]
+
+    assert delay(1, 0.01) == pytest.approx(1 / 30)
+    assert delay(10, 0.01) == pytest.approx(0.1)
+    assert delay(10, 0.05) == pytest.approx(0.5)
+    assert delay(40, 0.5) == 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -12,6 +13,7 @@ from .text import prose, show_error
 
 Result = TypeVar("Result")
 
+MOST_SHARED = 24
 QUICK_SECONDS = 0.7  # Work that ends this soon appears without a progress bar.
 
 
@@ -38,11 +40,10 @@ def run_job(
     watched: Watched | None = st.session_state.get(f"job:{key}")
     if watched is None or watched.identity != identity:
         forget_job(key)
-
-        def make_job() -> Job[Any]:
-            return Job(make_work(), pool)
-
-        watched = Watched(identity, _shared_job(key, identity, make_job) if shared else make_job())
+        job: Job[Any] = Job(make_work(), pool)  # Nothing runs until it is watched.
+        if shared:
+            job = _shared_jobs(key)(identity).setdefault("job", job)
+        watched = Watched(identity, job)
         st.session_state[f"job:{key}"] = watched
         watched.job.watch()
         watched.job.wait(QUICK_SECONDS)
@@ -60,9 +61,10 @@ def forget_job(key: str) -> None:
         watched.job.pause()
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _shared_job(key: str, identity: Hashable, _make_job: Callable[[], Job[Any]]) -> Job[Any]:
-    return _make_job()
+@cache
+def _shared_jobs(key: str) -> Callable[[Hashable], dict[str, Job[Any]]]:
+    """Room for each kind of work, so that a class's many small runs cannot push the scans out."""
+    return lru_cache(MOST_SHARED)(lambda identity: {})
 
 
 def _show_progress(key: str, watched: Watched) -> None:
