@@ -18,6 +18,7 @@ from streamlit import runtime
 from core import side_process
 
 SWEEP_SECONDS = 10
+M_ARENA_MAX = -8
 
 
 class SameOriginOnly:
@@ -44,12 +45,16 @@ async def housekeeping(app: object) -> AsyncIterator[None]:
 
 
 async def _sweep() -> None:
+    # glibc keeps freed memory unless asked, and then returns all of it only from its first arena.
+    glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+    if glibc:
+        glibc.mallopt(M_ARENA_MAX, 1)
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         if _end_expired_visits():
             gc.collect()
-            if platform.libc_ver()[0] == "glibc":  # It keeps freed memory unless asked.
-                ctypes.CDLL(None).malloc_trim(0)
+            if glibc:
+                glibc.malloc_trim(0)
 
 
 def _end_expired_visits() -> int:
@@ -64,4 +69,5 @@ def _end_expired_visits() -> int:
     for _, visit in expired:  # Emptied, since Streamlit's loop still refers to the last one.
         visit.session.shutdown()
         visit.session.session_state.clear()
+        visit.session._fragment_storage.clear()
     return len(expired)

@@ -72,7 +72,7 @@ def line_chart(
     ]
     layout = {
         "xaxis": {"title": chart_text(x_title), "type": "log" if log_x else "linear"},
-        "yaxis": {"title": chart_text(y_title), "type": "log" if log_y else "linear"},
+        "yaxis": {"title": chart_text(y_title), "type": "log" if log_y else "linear", "nticks": 5},
     }
     show_figure(traces, layout, key=key, alt=f"{y_title} against {x_title}", height=height)
 
