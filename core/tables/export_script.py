@@ -52,10 +52,10 @@ def number(text):
 
 
 def inputs(row):
-    row = {key(name): value for name, value in row.items()} | row
+    row = {key(str(name).replace("_", "")): value for name, value in row.items()} | row
     for feature in FEATURES:
         name = feature["name"]
-        value = row[name if name in row else key(name)]
+        value = row[name if name in row else key(name.replace("_", ""))]
         text = "" if value is None else str(value).strip().casefold()
         if "levels" in feature:
             levels = [key(level) for level in feature["levels"]]

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from table_samples import CLEAN, HEADER, as_csv, sample_rows
@@ -63,3 +65,16 @@ def test_bad_input_gives_one_line(run_cli, tmp_path, arguments, message):
     assert done.returncode != 0
     (line,) = done.stderr.splitlines()
     assert message in line
+
+
+def test_the_script_matches_columns_as_predict_table_does(run_cli, shared, tmp_path):
+    """Kaggle's header has "concave points_mean" where ours has "concave_points_mean"."""
+    rows = shared / "tables" / "wdbc_kaggle_style.csv"
+    model, script = tmp_path / "model.npz", tmp_path / "model.py"
+    run_cli("train-table", "wdbc", "--out", model)
+    run_cli("export-table", model, script)
+    expected = json.loads(run_cli("predict-table", model, rows, "--json").stdout)
+    lines = subprocess.check_output([sys.executable, script, rows], text=True).splitlines()
+    found = [float(line.split(",")[-1]) for line in lines[1:]]
+    malignant = [row["probabilities"]["malignant"] for row in expected]
+    assert found == pytest.approx(malignant, abs=1e-4)
