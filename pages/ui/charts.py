@@ -39,7 +39,9 @@ def show_figure(
     for name in ("xaxis", "yaxis"):
         axis = layout.get(name, {})
         title = {"text": axis.get("title", ""), "font": font, "standoff": 6}
-        ticks = {"automargin": True, "tickfont": font, "minorloglabels": "complete"}
+        ticks = {"automargin": True, "tickfont": font}
+        if axis.get("type") == "log":  # Otherwise every digit gets a tick, labelled by itself.
+            ticks |= {"minorloglabels": "complete", "nticks": 3}
         layout[name] = {**ticks, **axis, "title": title}
     # Validating a figure takes longer than all the rest of a page's run.
     figure = Figure({"data": list(traces), "layout": layout}, _validate=False)
@@ -72,7 +74,7 @@ def line_chart(
     ]
     layout = {
         "xaxis": {"title": chart_text(x_title), "type": "log" if log_x else "linear"},
-        "yaxis": {"title": chart_text(y_title), "type": "log" if log_y else "linear", "nticks": 5},
+        "yaxis": {"title": chart_text(y_title), "type": "log" if log_y else "linear"},
     }
     show_figure(traces, layout, key=key, alt=f"{y_title} against {x_title}", height=height)
 

@@ -86,11 +86,15 @@ class Diagram extends Picture {
     const crowd = this.edges.length
     const [thickest, scale] = detailed ? [0.45 * rem, 6] : [(crowd > 100 ? 0.2 : 0.36) * rem, 2]
     const chosen = [this.pointed?.edge, this.weightEditor?.chosen].filter(Boolean)
+    const largest = new Map() // For each layer, known by where its edges end.
+    for (const { x1, theta } of this.edges)
+      largest.set(x1, Math.max(largest.get(x1) ?? 0, Math.abs(theta)))
     for (const edge of this.edges) {
       // In a crowd, only the largest weights are allowed to stand out.
       const size = Math.tanh(Math.abs(edge.theta) / scale / (edge.crowded ? 2 : 1))
       const lit = edge.lit || chosen.some(other => sameEdge(edge, other))
-      if (!lit && edge.crowded && size < crowd / 16000) continue // Lost among the others.
+      const faint = (crowd / 16000) * Math.min(1, largest.get(edge.x1))
+      if (!lit && edge.crowded && size < faint) continue // Lost among the others.
       const middle = (edge.x0 + edge.x1) / 2
       pen.beginPath()
       pen.moveTo(edge.x0, edge.y0)
