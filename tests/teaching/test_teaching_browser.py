@@ -72,6 +72,7 @@ def test_one_unit_fails_at_xor_and_a_hidden_layer_learns_it(visit):
     expect(page.get_by_text("One unit cannot learn XOR")).to_be_visible()
     page.get_by_text("Hidden layer", exact=True).click()
     expect(page.get_by_role("slider")).to_have_count(9)
+    expect(page.get_by_text("Hidden layer's space", exact=True)).to_be_visible()
     start = readout(page, "Cost").inner_text()
     button(page, "Let it learn").click()
     expect(page).to_have_url(re.compile("t8="))
