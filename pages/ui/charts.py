@@ -55,16 +55,14 @@ def line_chart(
     y_title: str,
     *,
     key: str,
-    log_x: bool = False,
     log_y: bool = False,
-    markers: bool = False,
     height: int = 260,
 ) -> None:
     """One line for each name: (x values, y values)."""
     traces = [
         {
             "type": "scatter",
-            "mode": "lines+markers" if markers else "lines",
+            "mode": "lines",
             "name": chart_text(name),
             "x": np.asarray(x),
             "y": np.asarray(y),
@@ -73,7 +71,7 @@ def line_chart(
         for (name, (x, y)), colour, dash in zip(series.items(), cycle(SERIES), cycle(DASHES))
     ]
     layout = {
-        "xaxis": {"title": chart_text(x_title), "type": "log" if log_x else "linear"},
+        "xaxis": {"title": chart_text(x_title), "type": "linear"},
         "yaxis": {"title": chart_text(y_title), "type": "log" if log_y else "linear"},
     }
     show_figure(traces, layout, key=key, alt=f"{y_title} against {x_title}", height=height)
