@@ -1,0 +1,1 @@
+"""Any labelled pictures: reading them, training a convolutional network, and using it."""
