@@ -82,13 +82,13 @@ def link_slices(plain: Pixels) -> Generator[Step, None, tuple[Array, Array]]:
             yield step
             batch, pairs = pairs[:_PAIRS], pairs[_PAIRS:]
             correlation = np.vecdot(unit(detail[batch[:, 0]]), unit(detail[batch[:, 1]]))
-            ids = _joined(ids, batch[correlation > LINK])
+            ids = joined(ids, batch[correlation > LINK])
             near_misses.append(batch[correlation > _NEAR_MISS])
     near = np.concatenate(near_misses)
     return np.unique(ids, return_inverse=True)[1], near[ids[near[:, 0]] != ids[near[:, 1]]]
 
 
-def _joined(ids: Array, links: Array) -> Array:
+def joined(ids: Array, links: Array) -> Array:
     """The groups, once those at the two ends of each link have become one."""
     graph = coo_array((np.ones(len(links)), tuple(ids[links].T)), shape=(len(ids), len(ids)))
     components: Array = connected_components(graph, directed=False)[1]
