@@ -20,6 +20,7 @@ TITLES = {
     "gates": ("Logic gates", "toggle_on"),
     "playground": ("Playground", "scatter_plot"),
     "trainer": ("Breast cancer", "model_training"),
+    "pictures": ("Pictures", "draw"),
     "admri": ("Alzheimer MRI", "neurology"),
 }
 

@@ -8,10 +8,11 @@ import { Button, Choices, NumberInput, Select, Slider, Toggle } from "./panels/i
 import { Code, Notes, Paragraph, Table } from "./panels/text.js"
 import { Transport } from "./panels/transport.js"
 import { Diagram } from "./pictures/diagram.js"
+import { Pad } from "./pictures/pad.js"
 import { Plot } from "./pictures/plot.js"
 
 const read = async name => (await fetch(new URL(name, import.meta.url))).text()
-const STYLE = (await Promise.all(["board.css", "controls.css"].map(read))).join("")
+const STYLE = (await Promise.all(["board.css", "controls.css", "pictures.css"].map(read))).join("")
 const LOST = "The connection to Theta Lab is lost, so nothing moves. Trying again…"
 
 const VIEWS = {
@@ -23,6 +24,7 @@ const VIEWS = {
   fold: Fold,
   plot: Plot,
   diagram: Diagram,
+  pad: Pad,
   table: Table,
   notes: Notes,
   paragraph: Paragraph,

@@ -1,0 +1,28 @@
+"""Draw for a convolutional network, and train one on digits or on your own pictures."""
+
+from collections.abc import Callable
+
+from thetalab.core.errors import InputError
+from thetalab.pages.ui.controls import Controls
+from thetalab.pages.ui.shell.header import header
+from thetalab.pages.ui.text import show_error
+
+VIEWS = {
+    "draw": "Draw",
+    "train": "Train",
+    "data": "Your pictures",
+    "results": "Results",
+    "use": "Use it",
+}
+OTHER_VIEWS: dict[str, Callable[[Controls], None]] = {}
+
+controls = Controls("pictures")
+with header(controls, "Pictures"):
+    view = controls.choice(
+        "view", "View", VIEWS, "draw", "segments", label_visibility="collapsed", wrap=True
+    )
+try:
+    if view in OTHER_VIEWS:
+        OTHER_VIEWS[view](controls)
+except InputError as error:
+    show_error(error)

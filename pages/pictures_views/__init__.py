@@ -1,0 +1,1 @@
+"""The views of the Pictures page, and what they share."""
