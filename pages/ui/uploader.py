@@ -87,6 +87,21 @@ def upload_many(
         _list_files(key, files, shorten)
 
 
+def upload_more(
+    key: str, label: str, receive: Callable[[NamedFiles], object], help: str | None = None
+) -> None:
+    """Calls `receive` with each batch of files. The page counts what it keeps, by `count_kept`."""
+    box = st.container()
+    folder = st.toggle("Choose a whole folder", key=f"{key}:folder")
+    with box:
+        _draw(key, label, receive, help, many="directory" if folder else True)
+
+
+def count_kept(key: str, title: str, size: int) -> None:
+    """The page now holds so many bytes under that key. Raises InputError if it may not."""
+    _count(key, Holding(title, size))
+
+
 def forget_upload(key: str) -> None:
     """The page has let go of what it made of that uploader's file."""
     if state_of(Allowance).kept.pop(key, None):

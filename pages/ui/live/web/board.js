@@ -2,7 +2,9 @@
 // It needs nothing from its page but the --st-* colours and fonts that board.css names.
 
 import { children, make, makeButton, setText } from "./dom.js"
+import { Camera } from "./panels/camera.js"
 import { Confusion } from "./panels/confusion.js"
+import { Gallery, Shares } from "./panels/gallery.js"
 import { Fold, Framed, Group, Slots } from "./panels/groups.js"
 import { Button, Choices, NumberInput, Select, Slider, Toggle } from "./panels/inputs.js"
 import { Code, Notes, Paragraph, Table } from "./panels/text.js"
@@ -12,7 +14,8 @@ import { Pad } from "./pictures/pad.js"
 import { Plot } from "./pictures/plot.js"
 
 const read = async name => (await fetch(new URL(name, import.meta.url))).text()
-const STYLE = (await Promise.all(["board.css", "controls.css", "pictures.css"].map(read))).join("")
+const SHEETS = ["board.css", "controls.css", "pictures.css", "gallery.css"]
+const STYLE = (await Promise.all(SHEETS.map(read))).join("")
 const LOST = "The connection to Theta Lab is lost, so nothing moves. Trying again…"
 
 const VIEWS = {
@@ -31,6 +34,9 @@ const VIEWS = {
   notice: Paragraph,
   code: Code,
   confusion: Confusion,
+  gallery: Gallery,
+  shares: Shares,
+  camera: Camera,
   transport: Transport,
   slider: Slider,
   number: NumberInput,
