@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 AREAS = (
     "network",
+    "convolution",
     "scan_training",
     "scan_reading",
     "tables",

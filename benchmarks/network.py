@@ -1,6 +1,7 @@
 """The training loop beside its peers: the same start, data, precision and threads."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -44,7 +45,7 @@ def train_all(
     seconds, thetas = race(runs, repeats=5)
     costs = {}
     for name, layers in thetas.items():
-        trained = Network.from_matrices(layers, network.activations, network.output)
+        trained = replace(network, thetas=np.concatenate(layers, axis=None))
         costs[name] = mean_loss(trained, Batch.of(trained, examples))
     if max(abs(cost - costs[US]) for cost in costs.values()) > tolerance:
         raise RuntimeError(f"The contenders end at different costs: {costs}")

@@ -4,6 +4,7 @@ Each takes our starting network and returns its trained thetas as [Θ₁, Θ₂,
 """
 
 import warnings
+from itertools import zip_longest
 
 import numpy as np
 
@@ -16,7 +17,9 @@ def _split(network: Network) -> tuple[list[Array], list[Array]]:
 
 
 def _joined(weights: list, biases: list) -> list[Array]:
-    return [np.column_stack([b, w]) for w, b in zip(weights, biases, strict=True)]
+    return [
+        np.column_stack([b, w.reshape(len(w), -1)]) for w, b in zip(weights, biases, strict=True)
+    ]
 
 
 def plain_numpy(network: Network, examples: Examples, settings: TrainingRecipe) -> list[Array]:
@@ -67,24 +70,41 @@ def scikit_learn(network: Network, examples: Examples, settings: TrainingRecipe)
     return _joined([w.T for w in model.coefs_], model.intercepts_)
 
 
-def pytorch(network: Network, examples: Examples, settings: TrainingRecipe) -> list[Array]:
+def pytorch(
+    network: Network, examples: Examples, settings: TrainingRecipe, layout: str = "channels_last"
+) -> list[Array]:
+    """`layout` is how pictures lie in memory. Which is quicker depends on the network."""
     import torch
     from torch.nn import functional
 
-    weights, biases = ([torch.tensor(a, requires_grad=True) for a in p] for p in _split(network))
+    weights, biases = ([torch.tensor(a) for a in part] for part in _split(network))
+    for l, layer in enumerate(network.convolutions):
+        filters = weights[l].view(layer.filters, -1, layer.side, layer.side)
+        weights[l] = filters.to(memory_format=getattr(torch, layout))
+    for parameter in (*weights, *biases):
+        parameter.requires_grad_()
     rule = torch.optim.SGD if settings.optimiser == "gd" else torch.optim.Adam
     optimiser = rule([*weights, *biases], settings.learning_rate, fused=True)
     g, binary = getattr(torch, network.activations[0]), network.sizes[-1] == 1
     x, y = torch.from_numpy(examples.x), torch.from_numpy(examples.y)
+    if network.convolutions:
+        x = x.view(-1, *network.convolutions[0].takes).to(memory_format=getattr(torch, layout))
     y = y[:, None].to(x.dtype) if binary else y
     loss = functional.binary_cross_entropy_with_logits if binary else functional.cross_entropy
     torch.manual_seed(0)
-    for _ in range(settings.epochs):
+    for epoch in range(settings.epochs):
+        optimiser.param_groups[0]["lr"] = settings.learning_rate * settings.share_of_rate(epoch)
         size = settings.batch_size
         for rows in torch.randperm(len(x)).split(size) if size else [None]:
             a, targets = (x, y) if rows is None else (x.index_select(0, rows), y[rows])
-            for w, b in zip(weights[:-1], biases[:-1], strict=True):
-                a = g(functional.linear(a, w, b))
+            for w, b, layer in zip_longest(weights[:-1], biases[:-1], network.convolutions):
+                if layer:
+                    a = g(
+                        functional.max_pool2d(functional.conv2d(a, w, b, layer.stride), layer.pool)
+                    )
+                    a = a.flatten(1) if layer is network.convolutions[-1] else a
+                else:
+                    a = g(functional.linear(a, w, b))
             optimiser.zero_grad()
             loss(functional.linear(a, weights[-1], biases[-1]), targets).backward()
             optimiser.step()

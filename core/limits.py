@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from .errors import InputError
-from .nn import count_thetas
+from .nn import Convolution, count_thetas
 
 GUESTS_ONLY_VARIABLE = "THETALAB_GUESTS_ONLY"
 MB = 2**20
@@ -44,7 +44,13 @@ def limits() -> Limits:
     return GUEST if is_guest() else OWNER
 
 
-def check_network_size(sizes: Sequence[int]) -> None:
-    """Refuse a network with too many thetas, before any of them is made."""
-    if (thetas := count_thetas(sizes)) > limits().thetas:
+def check_network_size(sizes: Sequence[int], convolutions: Sequence[Convolution] = ()) -> None:
+    """Refuse a network with too many thetas or patches, before any of them is made."""
+    if (thetas := count_thetas(sizes, convolutions)) > limits().thetas:
         raise InputError(f"That network has {thetas:,} thetas; the limit is {limits().thetas:,}.")
+    # Few thetas can still take much memory, because a filter is applied at every place.
+    if (values := sum(c.places * sum(c.theta_shape) for c in convolutions)) > limits().thetas:
+        raise InputError(
+            f"That network's patches and maps hold {values:,} values for each picture; "
+            f"the limit is {limits().thetas:,}."
+        )

@@ -16,15 +16,16 @@ from thetalab.core.nn.arrays import Array
 from .errors import InputError
 from .files import write_whole
 from .limits import MB, check_network_size, limits
-from .nn import Network
+from .nn import Convolution, Network
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+KINDS = {"table": "tables", "scans": "scans", "pictures": "pictures"}
 _ARRAY = "$array"  # In the manifest, {"$array": name} stands for an array of the file.
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`kind` is "table" or "scans". The dicts hold JSON values and arrays, nested freely.
+    """`kind` is one of KINDS. The dicts hold JSON values and arrays, nested freely.
 
     `preprocessing` turns raw data into the network's inputs. `record` says how the model was
     trained and scored. A model that predicts a number has no `classes`.
@@ -54,6 +55,7 @@ def model_bytes(model: Model) -> bytes:
         "sizes": model.network.sizes,
         "activations": model.network.activations,
         "output": model.network.output,
+        "convolutions": [convolution._asdict() for convolution in model.network.convolutions],
         "classes": model.classes,
         "preprocessing": model.preprocessing,
         "record": model.record,
@@ -69,7 +71,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def load_model(source: str | os.PathLike[str] | bytes, kind: str | None = None) -> Model:
-    """Read a path or a file's bytes. With `kind`, refuse a model of the other kind."""
+    """Read a path or a file's bytes. With `kind`, refuse a model of another kind."""
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as file:
             model = _read(file)
@@ -80,7 +82,7 @@ def load_model(source: str | os.PathLike[str] | bytes, kind: str | None = None) 
     except Exception as error:  # A damaged zip, array or manifest can raise almost anything.
         raise InputError("This is not a Theta Lab model file, or it is damaged.") from error
     if kind and model.kind != kind:
-        needs = "tables" if model.kind == "table" else "scans"
+        needs = KINDS[model.kind]
         raise InputError(f"This model was trained on {needs}, and can only be used on {needs}.")
     return model
 
@@ -103,8 +105,10 @@ def _read(file: zipfile.ZipFile) -> Model:
     if manifest["version"] > FORMAT_VERSION:
         raise InputError("A newer Theta Lab wrote this model file. Upgrade to open it.")
     sizes = tuple(int(size) for size in manifest["sizes"])
-    check_network_size(sizes)
-    network = Network(sizes, tuple(manifest["activations"]), manifest["output"], array("thetas"))
+    convolutions = tuple(_convolution(**entry) for entry in manifest.get("convolutions", ()))
+    check_network_size(sizes, convolutions)
+    activations = tuple(manifest["activations"])
+    network = Network(sizes, activations, manifest["output"], array("thetas"), convolutions)
     model = Model(
         manifest["kind"],
         network,
@@ -114,13 +118,19 @@ def _read(file: zipfile.ZipFile) -> Model:
     )
     predicts_a_number = (model.kind, network.output, sizes[-1]) == ("table", "linear", 1)
     if (
-        model.kind not in ("table", "scans")
+        model.kind not in KINDS
+        or (convolutions and model.kind != "pictures")
         or len(model.classes) != (0 if predicts_a_number else max(2, sizes[-1]))
         or network.thetas.dtype not in (np.float32, np.float64)
         or not np.isfinite(network.thetas).all()
     ):
         raise ValueError("The parts of the model do not fit together.")
     return model
+
+
+def _convolution(takes: list[int], **numbers: int) -> Convolution:
+    channels, height, width = map(int, takes)
+    return Convolution((channels, height, width), **{key: int(n) for key, n in numbers.items()})
 
 
 def _read_array(stream: IO[bytes], stored_bytes: int) -> Array:

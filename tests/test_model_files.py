@@ -43,7 +43,7 @@ def test_a_saved_model_opens_whole(tmp_path):
     ("file", "cause"),
     [
         (b"a,b\n1,2", "not a Theta Lab model"),
-        (rewritten({"version": 3}), "newer Theta Lab"),
+        (rewritten({"version": 4}), "newer Theta Lab"),
         (rewritten({"sizes": [10**5, 10**5, 2, 1]}), "the limit is 20,000,000"),
         (rewritten({"classes": ["a", "b", "c"]}), "damaged"),
         (rewritten(thetas=MODEL.network.thetas * np.nan), "damaged"),

@@ -4,7 +4,7 @@ These methods are generators. A bare `yield` only marks a place where a long run
 the maths reads the same without them.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 
 import numpy as np
 
@@ -13,16 +13,21 @@ from .cost import loss_gradient, mean_loss, penalty, penalty_gradient
 from .examples import Batch
 from .network import Network
 from .optimisers import UPDATE_RULES, update
-from .passes import Layer
+from .passes import Layer, with_bias
 from .recipe import TrainingRecipe
 from .solvers import SOLVERS, solve
 
 _PART = 2**15  # This many thetas are updated at once, which fits the CPU's cache.
 
+# Gives a batch's inputs a fresh random change, such as a small shift of each picture.
+Variation = Callable[[Array, "np.random.Generator"], Array]
+
 
 def with_dropout(layer: Layer, rate: float, m: int, random: "np.random.Generator") -> Layer:
     """For m examples, silence units at random, and scale up the rest to keep the mean."""
-    theta, g, slope = layer
+    theta, g, slope, convolution = layer
+    if convolution:  # Neighbours in a map are alike, so they would stand in for a silent one.
+        return layer
     kept = random.random((len(theta), m), theta.dtype) >= rate
     scale = kept.astype(theta.dtype) / (1 - rate)
     # The slope needs the a that g gave, so it undoes the scaling first.
@@ -38,9 +43,10 @@ class Descent:
         examples: Batch,
         recipe: TrainingRecipe,
         random: "np.random.Generator",
+        vary: Variation | None = None,
     ) -> None:
         self.network, self.examples, self.recipe, self.random = network, examples, recipe, random
-        self.converged = False
+        self.vary, self.converged = vary, False
         if recipe.optimiser in SOLVERS:
             self.solver = solve(recipe.optimiser, network.thetas.astype(float))
         else:
@@ -51,6 +57,8 @@ class Descent:
     def epoch(self, alpha: float) -> Generator[None]:
         """For each batch, find the gradient, and take a step of size α against it."""
         for batch in self.examples.shuffled(self.recipe.batch_size, self.random):
+            if self.vary:
+                batch = batch._replace(inputs=with_bias(self.vary(batch.inputs[1:], self.random)))
             gradient = yield from self.gradient(batch)
             for part, thetas, rule in self.parts:
                 update(thetas, gradient[part], rule, alpha)

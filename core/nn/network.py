@@ -1,6 +1,7 @@
 """A network: its shape, and all its thetas in one flat vector."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +11,7 @@ import numpy as np
 
 from .activations import ACTIVATIONS, linear_slope
 from .arrays import Array
+from .convolution import Convolution
 from .outputs import OUTPUTS
 from .passes import Layer, Values, forward, with_bias
 
@@ -29,18 +31,40 @@ def starting_theta(start: str, units: int, inputs: int, random: "np.random.Rando
     return np.hstack([np.zeros((units, 1)), weights])
 
 
-def count_thetas(sizes: Sequence[int]) -> int:
-    return sum(units * (1 + inputs) for inputs, units in pairwise(sizes))
+def theta_shapes(
+    sizes: Sequence[int], convolutions: Sequence[Convolution] = ()
+) -> list[tuple[int, int]]:
+    dense = [(units, 1 + inputs) for inputs, units in pairwise(sizes[len(convolutions) :])]
+    return [convolution.theta_shape for convolution in convolutions] + dense
+
+
+def count_thetas(sizes: Sequence[int], convolutions: Sequence[Convolution] = ()) -> int:
+    return sum(rows * columns for rows, columns in theta_shapes(sizes, convolutions))
+
+
+def sizes_of(convolutions: Sequence[Convolution]) -> tuple[int, ...]:
+    """How many values the first convolution takes, and how many each one gives."""
+    shapes = [convolutions[0].takes, *(convolution.gives for convolution in convolutions)]
+    return tuple(map(math.prod, shapes))
+
+
+def _after_pooling(g: Callable[[Array], Array], convolution: Convolution) -> Any:
+    """Every g rises with z, so pooling first gives the same a, and leaves g less to do."""
+    return lambda z: g(convolution.pooled(z))
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """`sizes` runs from the inputs to the outputs; `activations` names each hidden layer's."""
+    """`sizes` runs from the inputs to the outputs; `activations` names each hidden layer's.
+
+    In a network for pictures the first layers are `convolutions`, whose sizes are `sizes_of` them.
+    """
 
     sizes: tuple[int, ...]
     activations: tuple[str, ...]
     output: str
     thetas: Array
+    convolutions: tuple[Convolution, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.sizes) < 2 or min(self.sizes) < 1:
@@ -51,8 +75,18 @@ class Network:
             raise ValueError(f"The activations are {', '.join(ACTIVATIONS)}.")
         if self.output not in OUTPUTS:
             raise ValueError(f"The outputs are {', '.join(OUTPUTS)}.")
-        if self.thetas.shape != (count_thetas(self.sizes),):
-            raise ValueError(f"These layers need {count_thetas(self.sizes):,} thetas.")
+        if self.convolutions and not self._convolutions_fit():
+            raise ValueError("Each convolution must fit what it takes, and a dense layer follows.")
+        if self.thetas.shape != (needed := count_thetas(self.sizes, self.convolutions),):
+            raise ValueError(f"These layers need {needed:,} thetas.")
+
+    def _convolutions_fit(self) -> bool:
+        each = self.convolutions
+        return (
+            all(min(*c.takes, c.side, c.stride, c.pool) > 0 and min(c.gives) > 0 for c in each)
+            and all(before.gives == after.takes for before, after in pairwise(each))
+            and sizes_of(each) == self.sizes[:-1][: 1 + len(each)]
+        )
 
     @classmethod
     def random(
@@ -64,13 +98,13 @@ class Network:
         seed: int = 0,
         dtype: Any = np.float64,
         start: str | None = None,
+        convolutions: Sequence[Convolution] = (),
     ) -> "Network":
         """A network ready to train. Without `start`, each layer gets the one that suits it."""
         if isinstance(activations, str):
             activations = [activations] * (len(sizes) - 2)
-        network = cls(
-            tuple(sizes), tuple(activations), output, np.zeros(count_thetas(sizes), dtype)
-        )
+        thetas = np.zeros(count_thetas(sizes, convolutions), dtype)
+        network = cls(tuple(sizes), tuple(activations), output, thetas, tuple(convolutions))
         random = np.random.RandomState(seed)
         for theta, name in zip(network.matrices, [*activations, output], strict=True):
             suited = "he" if "relu" in name else "lecun"
@@ -91,14 +125,14 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Copied one by one, the layers' matrices would stop being views of `thetas`.
-        return Network, (self.sizes, self.activations, self.output, self.thetas)
+        return Network, (self.sizes, self.activations, self.output, self.thetas, self.convolutions)
 
     def as_matrices(self, flat: Array) -> list[Array]:
         """Cut a vector with a value for each theta into views shaped like Θ₁, Θ₂, ..."""
         matrices = []
-        for inputs, units in pairwise(self.sizes):
-            matrices.append(flat[: units * (1 + inputs)].reshape(units, 1 + inputs))
-            flat = flat[units * (1 + inputs) :]
+        for rows, columns in theta_shapes(self.sizes, self.convolutions):
+            matrices.append(flat[: rows * columns].reshape(rows, columns))
+            flat = flat[rows * columns :]
         return matrices
 
     @property
@@ -110,7 +144,11 @@ class Network:
     def layers(self) -> list[Layer]:
         functions = [ACTIVATIONS[name] for name in self.activations]
         functions.append((OUTPUTS[self.output][0], linear_slope))  # h - y needs no further slope.
-        return [Layer(theta, *pair) for theta, pair in zip(self.matrices, functions, strict=True)]
+        layers = [Layer(theta, *pair) for theta, pair in zip(self.matrices, functions, strict=True)]
+        for l, convolution in enumerate(self.convolutions):
+            g = _after_pooling(layers[l].g, convolution)
+            layers[l] = layers[l]._replace(g=g, convolution=convolution)
+        return layers
 
     @cached_property
     def is_weight(self) -> Array:
@@ -121,14 +159,24 @@ class Network:
         return mask
 
     @cached_property
+    def products(self) -> int:
+        """The multiplications that one example takes. A filter's are repeated for each patch."""
+        return sum(
+            layer.theta.size * (layer.convolution.places if layer.convolution else 1)
+            for layer in self.layers
+        )
+
+    @cached_property
     def block_size(self) -> int:
         """How many examples to pass at once: few enough to fit the CPU's cache, and to be quick."""
+        if self.convolutions:
+            return 1 + 2**20 // max(c.places * max(c.theta_shape) for c in self.convolutions)
         return min(max(512, 2**16 // max(8, *self.sizes[1:])), 1 + 2**30 // len(self.thetas))
 
     def last_values(self, inputs: Array) -> Values:
         """Like `forward(...)[-1]`, without the memory that the other layers' values take."""
         for layer in self.layers[:-1]:
-            inputs = with_bias(layer.g(layer.theta.dot(inputs)))
+            inputs = with_bias(forward([layer], inputs)[0].a)
         return forward(self.layers[-1:], inputs)[0]
 
     @np.errstate(over="ignore")  # e⁻ᶻ may reach infinity, and then g(z) is rightly 0.

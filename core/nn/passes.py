@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
+from .convolution import Convolution
 
 
 class Layer(NamedTuple):
     theta: Array  # Θ: a row for each unit, with its bias and then its weights.
     g: Callable[[Array], Array]  # The activation, a = g(z).
     slope: Callable[[Array], Array]  # g'(z), worked out from a.
+    convolution: Convolution | None = None  # Only in a network for pictures.
 
 
 class Values(NamedTuple):
@@ -39,6 +41,8 @@ def forward(layers: list[Layer], inputs: Array) -> list[Values]:
     for layer in layers:
         if values:  # Each later layer takes in the a of the one before.
             inputs = with_bias(values[-1].a)
+        if layer.convolution:
+            inputs = layer.convolution.patches(inputs)
         z = layer.theta.dot(inputs)
         values.append(Values(inputs, z, layer.g(z)))
     return values
@@ -56,12 +60,16 @@ def backward(
     delta = (h - y) * shares  # The output's slope cancels against the loss's.
     deltas, gradients = [], []
     for l in reversed(range(len(layers))):
+        if convolution := layers[l].convolution:
+            delta = convolution.unpooled(delta, values[l].z)
         deltas.append(delta)
         # A theta's gradient is its unit's δ times its input, summed over examples.
         gradients.append(delta.dot(values[l].inputs.T))
         if l > 0:
             # δ goes back along the weights. [1:] drops the row of the fixed ones.
             delta = layers[l].theta.T.dot(delta)[1:]
+            if convolution:
+                delta = convolution.add_up(delta)
             # Then it goes through the activation of the layer before.
             delta *= layers[l - 1].slope(values[l - 1].a)
     return deltas[::-1], gradients[::-1]

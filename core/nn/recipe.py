@@ -15,6 +15,7 @@ class TrainingRecipe:
 
     `patience` stops training after that many epochs without a better validation cost, and keeps
     the best thetas. `report_every` is in epochs; by default a run reports at most 500 times.
+    `settle` lowers the learning rate in the second half of the run, so the last steps are small.
     """
 
     optimiser: str = "adam"
@@ -27,6 +28,7 @@ class TrainingRecipe:
     patience: int | None = None
     seed: int = 0
     report_every: int | None = None
+    settle: bool = False
 
     def __post_init__(self) -> None:
         if self.optimiser not in OPTIMISERS:
@@ -42,3 +44,7 @@ class TrainingRecipe:
             raise ValueError("Dropout must be at least 0 and below 1.")
         if self.optimiser in SOLVERS and self.dropout:
             raise ValueError("TNC and L-BFGS need the same cost each time, so no dropout.")
+
+    def share_of_rate(self, epochs_done: int) -> float:
+        """What the learning rate is multiplied by in the next epoch."""
+        return min(1, 2 * (1 - (epochs_done + 0.5) / self.epochs)) if self.settle else 1

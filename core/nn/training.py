@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .descent import Descent
+from .arrays import Array
+from .descent import Descent, Variation
 from .examples import Batch, Examples
 from .network import Network
 from .recipe import TrainingRecipe
@@ -32,7 +33,7 @@ class Training:
     """Trains a network as far as it is iterated: `for progress in Training(...)`.
 
     The network gets its new thetas at each report, so it always matches one.
-    `learning_rate` may be changed on the way.
+    `learning_rate` may be changed on the way. `vary` changes each batch before it is learnt.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class Training:
         examples: Examples,
         recipe: TrainingRecipe,
         validation: Examples | None = None,
+        vary: Variation | None = None,
     ) -> None:
         if recipe.patience and validation is None:
             raise ValueError("Early stopping needs validation examples.")
@@ -51,9 +53,9 @@ class Training:
         self.seconds = 0.0
         random = np.random.default_rng(recipe.seed)
         self._measured = Batch.of(network, examples)
-        self._descent = Descent(network.copy(), self._measured, recipe, random)
+        self._descent = Descent(network.copy(), self._measured, recipe, random, vary)
         # Reporting should cost far less than learning, so a big job measures one fixed sample.
-        most_rows = min(2000, max(256, 10**9 // len(network.thetas)))
+        most_rows = min(2000, max(256, 10**9 // network.products))
         if len(examples.x) > most_rows:
             sample = random.choice(len(examples.x), most_rows, replace=False)
             self._measured = Batch.of(network, examples.take(sample))
@@ -97,6 +99,14 @@ class Training:
         if self.outcome == "running":
             self._descent.network.thetas[index] = value
 
+    def adopt(self, thetas: Array, history: list[Progress], outcome: Outcome = "finished") -> None:
+        """End at once, with the result of the same run made earlier."""
+        self._history, self._kept_thetas = history, thetas
+        self._kept = len(history) - 1
+        if self.recipe.patience:
+            self._kept = int(np.argmin([report.validation_cost or 0 for report in history]))
+        self._end(outcome)
+
     def _up_to_next_report(self) -> Generator[None]:
         recipe, descent, epoch = self.recipe, self._descent, self._history[-1].epoch
         interval = recipe.report_every or math.ceil(recipe.epochs / MOST_REPORTS)
@@ -104,7 +114,7 @@ class Training:
             if recipe.optimiser in SOLVERS:
                 yield from descent.solver_iteration()
             else:
-                yield from descent.epoch(self.learning_rate)
+                yield from descent.epoch(self.learning_rate * recipe.share_of_rate(epoch))
             if descent.converged:
                 break
             epoch += 1

@@ -183,3 +183,17 @@ def test_a_deep_copy_keeps_its_layers_as_views():
     twin.thetas[:] = 0
     assert network.layers[0].theta.any()
     assert not twin.layers[0].theta.any()
+
+
+@pytest.mark.parametrize("patience", [None, 3])
+def test_adopting_a_result_equals_training_to_it(patience):
+    random = np.random.default_rng(0)
+    examples, validation = (Examples(random.normal(size=(20, 4)), np.arange(20) % 2) for _ in "ab")
+    recipe = TrainingRecipe(epochs=40, patience=patience)
+    trained, adopted = (
+        Training(Network.random((4, 8, 1)), examples, recipe, validation) for _ in "ab"
+    )
+    adopted.adopt(trained.run().network.thetas, trained.history, trained.outcome)
+    assert list(adopted) == []
+    assert (adopted.kept, adopted.outcome) == (trained.kept, trained.outcome)
+    assert (adopted.network.thetas == trained.network.thetas).all()

@@ -1,0 +1,58 @@
+"""The options of a run on pictures, and the network and training that they describe."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from thetalab.core.errors import InputError
+from thetalab.core.limits import check_network_size
+from thetalab.core.nn import Convolution, Examples, Network, Training, TrainingRecipe, sizes_of
+from thetalab.core.nn.convolution import Shape
+
+from .augmenting import augmented
+
+
+@dataclass(frozen=True)
+class PictureRecipe:
+    """`filters` has a count for each convolutional layer, and `layers` for each dense one."""
+
+    filters: tuple[int, ...] = (16, 32)
+    layers: tuple[int, ...] = (64,)
+    epochs: int = 8
+    learning_rate: float = 0.005
+    batch_size: int = 32
+    augment: bool = False
+    seed: int = 0
+
+    def convolutions(self, shape: Shape) -> tuple[Convolution, ...]:
+        """The first filters are 5 x 5 and the later ones 3 x 3. Each layer halves the maps."""
+        found: list[Convolution] = []
+        for filters in self.filters:
+            takes, side = (found[-1].gives, 3) if found else (shape, 5)
+            if min(Convolution(takes, filters, side).gives[1:]) < 1:
+                raise InputError(
+                    f"Pictures of {shape[2]} x {shape[1]} pixels have room for only {len(found)} "
+                    "convolutional layers, because each layer halves them."
+                )
+            found.append(Convolution(takes, filters, side))
+        return tuple(found)
+
+    def network(self, shape: Shape, classes: int) -> Network:
+        convolutions = self.convolutions(shape)
+        first = sizes_of(convolutions) if convolutions else (math.prod(shape),)
+        sizes = (*first, *self.layers, classes)
+        check_network_size(sizes, convolutions)
+        return Network.random(
+            sizes, "relu", "softmax", seed=self.seed, dtype=np.float32, convolutions=convolutions
+        )
+
+    def training(
+        self, network: Network, shape: Shape, examples: Examples, validation: Examples | None = None
+    ) -> Training:
+        recipe = TrainingRecipe(
+            "adam", self.learning_rate, self.epochs, self.batch_size, seed=self.seed, settle=True
+        )
+        vary = partial(augmented, shape) if self.augment else None
+        return Training(network, examples, recipe, validation, vary)
