@@ -36,7 +36,7 @@ TEMPLATES = Environment(
 
 
 def site_files(
-    archives: Mapping[str, bytes], course: Mapping[str, lessons.Lesson] = lessons.LESSONS
+    archives: Mapping[str, bytes], course: Mapping[str, lessons.ShortLesson] = lessons.LESSONS
 ) -> Files:
     """The two folders are named after their contents, so a browser never holds a stale mixture."""
     course = {name: lesson for name, lesson in course.items() if lesson.page in LABS}
@@ -66,11 +66,11 @@ def site_files(
     return files | {WORKER: f"const SITE = {offline}\n\n".encode() + worker}
 
 
-def _link(name: str, lesson: lessons.Lesson) -> str:
+def _link(name: str, lesson: lessons.ShortLesson) -> str:
     return f"{PAGES[lesson.page]}?{urlencode({'lesson': name, **lesson.settings}, safe=',')}"
 
 
-def _first_frames(course: Mapping[str, lessons.Lesson]) -> tuple[dict[str, str], Files]:
+def _first_frames(course: Mapping[str, lessons.ShortLesson]) -> tuple[dict[str, str], Files]:
     """What each link of the home page opens on, to show while the runtime loads."""
     links = [(page, PAGES[page]) for page in LABS]
     links += [(lesson.page, _link(name, lesson)) for name, lesson in course.items()]

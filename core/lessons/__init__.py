@@ -18,7 +18,7 @@ WORKBENCHES = {
 }
 
 
-class Lesson(NamedTuple):
+class ShortLesson(NamedTuple):
     title: str
     summary: str
     page: str
@@ -31,7 +31,7 @@ class Lesson(NamedTuple):
 
 
 LESSONS = {
-    "neuron": Lesson(
+    "neuron": ShortLesson(
         "One neuron",
         "Turn AND into another gate with one slider.",
         "gates",
@@ -43,7 +43,7 @@ LESSONS = {
         why="The unit answers 1 when z = θ₀ + 2x₁ + 2x₂ is above 0. A bias of −3 takes both inputs "
         "to overcome, and a bias of −1 takes only one. The bias slides the line.",
     ),
-    "xor": Lesson(
+    "xor": ShortLesson(
         "Why hidden layers",
         "Meet the gate that one neuron cannot learn.",
         "gates",
@@ -55,7 +55,7 @@ LESSONS = {
         why="One unit draws one straight line, and no line parts the two diagonals of a square. "
         "A hidden layer first moves the four points to places where one line is enough.",
     ),
-    "backpropagation": Lesson(
+    "backpropagation": ShortLesson(
         "Backpropagation",
         "Follow one update, number by number.",
         "gates",
@@ -68,7 +68,7 @@ LESSONS = {
         why="A weight's gradient is its unit's δ times the input that the weight carries. With "
         "x₂ = 0 those weights played no part in the error, so they get none of the blame.",
     ),
-    "rate": Lesson(
+    "rate": ShortLesson(
         "The learning rate",
         "Find out whether bigger steps learn faster.",
         "trainer",
@@ -81,7 +81,7 @@ LESSONS = {
         "crosses the valley and lands higher, so the next step is longer still. A tiny step is "
         "safe, but hardly moves.",
     ),
-    "overfitting": Lesson(
+    "overfitting": ShortLesson(
         "Overfitting",
         "See a network get worse by studying harder.",
         "trainer",
@@ -95,7 +95,7 @@ LESSONS = {
         "and it grows sure of its mistakes on the others. A penalty keeps the weights small, which "
         "leaves the broad pattern and holds the validation cost down.",
     ),
-    "leakage": Lesson(
+    "leakage": ShortLesson(
         "When 99% is false",
         "Test an MRI network on people it has never met.",
         "admri",

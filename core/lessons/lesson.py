@@ -1,0 +1,134 @@
+"""What a lesson is, once it has been read. This also runs in a browser."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple
+from unicodedata import normalize
+
+# Each item is a string, or a list of a tag, an address (for a link) and more such items.
+Rich = list[Any]
+
+COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": math.isclose,
+    "!=": lambda a, b: not math.isclose(a, b),
+}
+MOST_NAME, MOST_ANSWER = 80, 2000  # Characters.
+SEEDS = 10_000
+
+
+class Question(NamedTuple):
+    key: str  # Its wording, with a number added if the lesson repeats that.
+    text: str
+    kind: Literal["choice", "number", "sentence"]
+    options: tuple[str, ...]
+    right: tuple[str, ...]  # The right options, or the right number. A sentence has none.
+    tolerance: float
+    points: float
+    line: int
+
+    def is_right(self, answer: str) -> bool:
+        if self.kind != "number":
+            return answer in self.right
+        given, right = number_in(answer), number_in(self.right[0])
+        if given is None or right is None:
+            return False
+        if self.right[0].endswith("%") and "%" not in answer and abs(given) > 1:
+            given /= 100  # "95" for 95%.
+        return abs(given - right) <= self.tolerance + 1e-9 * abs(right)
+
+
+class Condition(NamedTuple):
+    name: str  # Of a measure or a setting.
+    comparison: str
+    value: str
+
+    def holds(self, values: Mapping[str, object]) -> bool:
+        """`values` has numbers, or text as in a link. A missing one meets no condition."""
+        if (value := values.get(self.name)) is None:
+            return False
+        text = str(int(value) if isinstance(value, bool) else value)
+        found, wanted = number_in(text, comma=False), number_in(self.value, comma=False)
+        if found is not None and wanted is not None:
+            return COMPARISONS[self.comparison](found, wanted)
+        if wanted is not None and isinstance(value, float):  # Not finite.
+            return False
+        return self.comparison == ("=" if text.casefold() == self.value.casefold() else "!=")
+
+
+class Goal(NamedTuple):
+    key: str
+    text: str
+    conditions: tuple[Condition, ...]
+    points: float
+    line: int  # Of its conditions.
+
+    def is_met(self, values: Mapping[str, object]) -> bool:
+        return all(condition.holds(values) for condition in self.conditions)
+
+
+class LessonStep(NamedTuple):
+    title: str
+    page: str
+    settings: dict[str, str]
+    hidden: tuple[str, ...]
+    continues: bool  # It has the state of the step before, and leaves the page as it finds it.
+    text: Rich
+    questions: tuple[Question, ...]
+    goals: tuple[Goal, ...]
+    lines: dict[str, int]  # Of "page", and of each "settings.rate" and "hide.rate".
+
+
+class Lesson(NamedTuple):
+    name: str  # As in a link.
+    title: str
+    summary: str
+    steps: tuple[LessonStep, ...]
+    table: str | None  # The path of its own table, for the trainer.
+    seeded: bool  # The student's name chooses the seed.
+
+    @property
+    def questions(self) -> list[Question]:
+        return [question for step in self.steps for question in step.questions]
+
+    @property
+    def goals(self) -> list[Goal]:
+        return [goal for step in self.steps for goal in step.goals]
+
+    @property
+    def points(self) -> float:
+        return sum(q.points for q in self.questions) + sum(goal.points for goal in self.goals)
+
+    def opening(self, step: LessonStep, student: str) -> dict[str, str]:
+        """The link values with which a step opens for this student."""
+        values, hidden = dict(step.settings), set(step.hidden)
+        if self.seeded and step.page != "admri":
+            values["seed"] = str(seed_of(student))
+            hidden.add("seed")
+        return values | ({"hide": ",".join(sorted(hidden))} if hidden else {})
+
+
+def same_name(student: str) -> str:
+    """A name without the differences that do not make it another person's."""
+    return " ".join(normalize("NFKC", student).casefold().split())
+
+
+def seed_of(student: str) -> int:
+    return int.from_bytes(sha256(same_name(student).encode(errors="replace")).digest()) % SEEDS
+
+
+def number_in(text: str, comma: bool = True) -> float | None:
+    """A finite number as people type it: "−3", "95%" or, with `comma`, "0,5"."""
+    text = normalize("NFKC", text).strip().replace("−", "-").replace("–", "-")
+    if "_" in text:
+        return None
+    try:
+        number = float((text.replace(",", ".") if comma else text).removesuffix("%"))
+    except ValueError:
+        return None
+    return number / (100 if text.endswith("%") else 1) if math.isfinite(number) else None
