@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
 Check = Callable[[str], Value]
+Measuring = Callable[[], Mapping[str, object]]
 
 PERSONAL = ("present", "built", "draft")  # A visitor's own screen and progress.
 
@@ -25,6 +26,7 @@ class Settings:
     unchecked: set[str] = field(default_factory=set)  # Came from a URL, and not yet checked.
     refused: list[str] = field(default_factory=list)  # Of those, the bad ones not yet reported.
     in_force: dict[str, object] = field(default_factory=dict)  # As last read, defaults included.
+    watcher: Callable[[Measuring], None] | None = None  # An open lesson, which has goals to tick.
 
     def open(self, values: Mapping[str, str]) -> None:
         """Take the values of a URL."""
@@ -62,6 +64,11 @@ class Settings:
         """Whether to draw something. Asking lets a teacher hide it from a link."""
         self.labels[name] = label
         return name not in self.hidden
+
+    def report(self, measure: Measuring) -> None:
+        """Offer the page's measures. They are worked out only if a lesson has a goal open."""
+        if self.watcher:
+            self.watcher(measure)
 
     def to_share(self, hidden: Sequence[str]) -> str:
         """The query of a link for others."""
