@@ -82,7 +82,7 @@ def effective_rows(right: Array, groups: Array) -> float:
 
     The rows of a group tend to be right or wrong together, so they count for less.
     """
-    share, margin = float(right.mean()), _margin(right - right.mean(), groups)
+    share, margin = float(right.mean()), margin_of_mean(right - right.mean(), groups)
     if not margin:  # Nothing shows how alike a group's rows are, so each group counts once.
         return len(np.unique(groups))
     return float(np.clip(share * (1 - share) * (1.96 / margin) ** 2, 1, len(right)))
@@ -93,12 +93,12 @@ def r2_interval(true: Array, predicted: Array, groups: Array) -> tuple[float, fl
     errors, spreads = (true - predicted) ** 2, (true - true.mean()) ** 2
     if not (errors.any() and spreads.any()):
         return r2(true, predicted), r2(true, predicted)
-    factor = math.exp(_margin(errors / errors.mean() - spreads / spreads.mean(), groups))
+    factor = math.exp(margin_of_mean(errors / errors.mean() - spreads / spreads.mean(), groups))
     unexplained = 1 - r2(true, predicted)
     return 1 - unexplained * factor, 1 - unexplained / factor
 
 
-def _margin(deviations: Array, groups: Array) -> float:
+def margin_of_mean(deviations: Array, groups: Array) -> float:
     """Half the width of a mean's 95% interval, where only the groups are independent."""
     from scipy.special import stdtrit
 
