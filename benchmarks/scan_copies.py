@@ -15,11 +15,11 @@ from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 
 from thetalab.core.jobs import finish
+from thetalab.core.reading.listing import MemoryFile
 from thetalab.core.scans.loading import read_scans
 from thetalab.core.scans.people.grouping import find_people
 from thetalab.core.scans.preparing.features import FEATURES
 from thetalab.core.scans.pretrain import SEED
-from thetalab.core.scans.reading.listing import MemoryFile
 from thetalab.core.scans.training.methods import METHODS, Task, fit_calibrated
 from thetalab.core.splits import folds
 

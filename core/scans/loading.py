@@ -11,11 +11,11 @@ import numpy as np
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, in_parallel
 from thetalab.core.limits import limits
+from thetalab.core.reading.listing import ListedFile, Source, list_files
 
 from .labels import UNLABELLED, label_from_path
 from .preparing.preparation import Scan, in_training_range, prepare
 from .reading.formats import is_dicom, is_volume_file, read_pictures
-from .reading.listing import ListedFile, ScanSource, list_files
 from .reading.pictures import Picture
 from .scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Problem, ScanSet, VolumeRecord, VolumeSlice
 
@@ -44,7 +44,7 @@ class _Found(NamedTuple):
 
 
 def read_scans(
-    sources: Iterable[ScanSource], *, plain: bool = True, heads: Heads | None = None
+    sources: Iterable[Source], *, plain: bool = True, heads: Heads | None = None
 ) -> Generator[Step, None, ScanSet]:
     """Read pictures, volumes, classic pickles, folders and zips, given as paths or MemoryFiles.
 

@@ -10,10 +10,10 @@ from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 
 from thetalab.core.jobs import finish
+from thetalab.core.reading.listing import MemoryFile
 from thetalab.core.scans.loading import read_scans
 from thetalab.core.scans.preparing.alignment import in_usual_place
 from thetalab.core.scans.preparing.reference import shipped_reference
-from thetalab.core.scans.reading.listing import MemoryFile
 
 PATIENT = "Hidden^Name"
 

@@ -20,8 +20,8 @@ from scan_files import PATIENT, dicom, nifti, read, zipped
 from thetalab.commands.classify import classify_scans
 from thetalab.core.jobs import finish
 from thetalab.core.limits import GUEST, GUESTS_ONLY_VARIABLE
+from thetalab.core.reading.listing import ListedFile
 from thetalab.core.scans.predicting.classify import subjects
-from thetalab.core.scans.reading.listing import ListedFile
 from thetalab.core.scans.volumes.dicom import read_frames, read_pixels
 from thetalab.core.scans.volumes.series import assemble, survey
 

@@ -22,9 +22,9 @@ from thetalab.commands.classify import classify_scans
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import finish
 from thetalab.core.limits import GUEST, GUESTS_ONLY_VARIABLE
+from thetalab.core.reading.listing import MemoryFile
 from thetalab.core.scans.labels import CLASSES, UNLABELLED, label_from_path
 from thetalab.core.scans.loading import read_scans
-from thetalab.core.scans.reading.listing import MemoryFile
 
 GOOD = saved(phantom())
 LEVELS = np.asarray(phantom().resize((50, 50)))

@@ -10,9 +10,9 @@ from made_up_heads import SPACING, made_up_head
 from scan_files import PATIENT, dicom, nifti, phantom, read
 
 from thetalab.core.jobs import finish
+from thetalab.core.reading.listing import MemoryFile
 from thetalab.core.scans.loading import read_scans
 from thetalab.core.scans.predicting.classify import subjects
-from thetalab.core.scans.reading.listing import MemoryFile
 from thetalab.core.scans.volumes.volume_files import read_volume
 
 SLICE = np.array(phantom())

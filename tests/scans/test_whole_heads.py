@@ -14,11 +14,11 @@ from scipy.spatial.transform import Rotation
 
 from thetalab.core.jobs import finish
 from thetalab.core.limits import GUESTS_ONLY_VARIABLE
+from thetalab.core.reading.listing import MemoryFile
 from thetalab.core.scans.loading import read_scans
 from thetalab.core.scans.predicting.classify import classify_files
 from thetalab.core.scans.predicting.models import shipped_model
 from thetalab.core.scans.predicting.report import report
-from thetalab.core.scans.reading.listing import MemoryFile
 from thetalab.core.scans.volumes.brain import CUT_OFF, NOT_FOUND, NOT_T1, find_brain
 from thetalab.core.scans.volumes.series import GAPS
 from thetalab.core.scans.volumes.slicing import CUT_OUT, UNLIKE

@@ -12,12 +12,12 @@ from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, part
 from thetalab.core.model import Model
 from thetalab.core.nn.arrays import Array
+from thetalab.core.reading.listing import Source
 from thetalab.core.scans.labels import CLASSES
 from thetalab.core.scans.loading import read_scans
 from thetalab.core.scans.people.fingerprints import Fingerprints, Overlap, overlap
 from thetalab.core.scans.preparing.alignment import in_usual_place
 from thetalab.core.scans.preparing.preparation import plain_resize
-from thetalab.core.scans.reading.listing import ScanSource
 from thetalab.core.scans.scan_model import answerable, as_shares, features_of
 from thetalab.core.scans.scan_set import Pixels, Problem, ScanSet
 from thetalab.core.scans.steps import in_steps
@@ -110,9 +110,7 @@ class Classified:
         return {n: entry for n, entry in self.numbered.items() if isinstance(entry, Subject)}
 
 
-def classify_files(
-    model: Model, sources: Iterable[ScanSource]
-) -> Generator[Step, None, Classified]:
+def classify_files(model: Model, sources: Iterable[Source]) -> Generator[Step, None, Classified]:
     """Read only what this model needs, and classify it. With nothing readable, InputError."""
     reading = read_scans(sources, plain=model.preprocessing["features"] == "plain")
     scans = yield from part(reading, 0, 0.8)

@@ -14,10 +14,11 @@ from thetalab.core.errors import InputError
 from thetalab.core.jobs import finish
 from thetalab.core.limits import limits
 from thetalab.core.nn.arrays import Array
+from thetalab.core.reading.checks import errors_reported_as
 from thetalab.core.scans.labels import CLASSES, CLASSIC_ORDER, label_from_text
 from thetalab.core.scans.scan_set import PLAIN_SHAPE
 
-from .pictures import Origin, Picture, errors_reported_as
+from .pictures import Origin, Picture
 from .unpickling import StandIn, unpickle
 
 _PARTS_OF_A_TABLE = {

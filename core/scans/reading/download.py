@@ -14,8 +14,7 @@ from platformdirs import user_cache_path
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, part
 from thetalab.core.limits import MB
-
-from .listing import list_files
+from thetalab.core.reading.listing import list_files
 
 URL = (
     "https://github.com/Pinkshepz/Alzheimers-Class/archive/"

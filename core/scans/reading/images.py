@@ -1,118 +1,27 @@
-"""Decode an ordinary picture file to upright 8-bit grey."""
+"""An ordinary picture file as upright 8-bit grey."""
 
-import io
-import warnings
 from collections.abc import Iterator
 
-import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image
 
-from thetalab.core.errors import InputError
-from thetalab.core.limits import limits
+from thetalab.core.reading.images import read_pages, upright
 
-from .pictures import Origin, Picture, check_size, errors_reported_as, stretch_to_bytes
+from .pictures import Origin, Picture, stretch_to_bytes
 
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
-_HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftyphevx")
-_MOST_PAGES = 1000
-_DEEP_MODES = ("I", "F", "I;16", "I;16B", "I;16L", "I;16N")
-_PROFILE_MODES = {"GRAY": "L", "RGB ": "RGB", "CMYK": "CMYK"}
 _UNKNOWN = (
     "This is not a JPEG, PNG, TIFF, BMP, GIF, WebP, AVIF, DICOM, NIfTI, Analyze, MGZ or classic "
     "pickle file."
 )
-_NO_HEIC = (
-    "This is a HEIC picture. Save it as PNG or JPEG, or install the pillow-heif package, which "
-    "Theta Lab does not include because its decoders are under the GPL and LGPL."
-)
-
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # we have our own limit
 
 
 def read_image(data: bytes) -> Iterator[Picture]:
     """One picture, or each page of a multi-page TIFF or an animation."""
-    with errors_reported_as("The image is damaged or incomplete."):
-        try:
-            image = Image.open(io.BytesIO(data), formats=_formats_for(data))
-            # MPO is a JPEG with further pictures, which are only previews.
-            if image.format != "MPO" and getattr(image, "is_animated", False):
-                yield from _pages(image)
-            else:
-                check_size(*image.size)
-                yield _upright_grey(image)
-        except UnidentifiedImageError as error:
-            raise InputError(_UNKNOWN) from error
-        except Image.DecompressionBombError as error:
-            limit = f"{limits().image_pixels / 1e6:,.0f} megapixels"
-            raise InputError(f"The image is over the limit of {limit}.") from error
+    return read_pages(data, _grey_on_black, _UNKNOWN)
 
 
-def _formats_for(data: bytes) -> tuple[str, ...]:
-    """No HEIC decoder has a permissive licence, so it is the user's choice to install one."""
-    if data[4:12] not in _HEIC_BRANDS:
-        return _FORMATS
-    try:
-        import pillow_heif
-    except ImportError as error:
-        raise InputError(_NO_HEIC) from error
-    pillow_heif.register_heif_opener()
-    return ("HEIF",)
-
-
-def _pages(image: Image.Image) -> Iterator[Picture]:
-    """They count as a volume whose slices have no known depth."""
-    pixels = 0
-    for number, page in enumerate(ImageSequence.Iterator(image), 1):
-        if number > _MOST_PAGES:
-            raise InputError(f"The file has too many pages; the limit is {_MOST_PAGES:,}.")
-        check_size(*page.size, before=pixels)
-        pixels += page.width * page.height
-        yield _upright_grey(page.copy())._replace(origin=Origin(f"page {number}", depth=0.0))
-
-
-def _upright_grey(image: Image.Image) -> Picture:
-    image.load()
-    steps = []
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        image = ImageOps.exif_transpose(image)
-        steps.append("applied the file's rotation tag")
-    profile = image.info.get("icc_profile")
-    if image.mode in _DEEP_MODES:
-        image = stretch_to_bytes(np.asarray(image))
-        steps.append("scaled to 256 grey levels")
-    opacity = None
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-        opacity = image.getchannel("A")
-        steps.append("converted to grey on black")
-    elif image.mode != "L":
-        steps.append("converted to grey")
-    if image.mode == "LAB":
-        image = image.getchannel(0)
-    elif profile:
-        try:
-            image = _in_srgb(image, profile)
-            steps.append("applied the file's colour profile")
-        except (OSError, ValueError, KeyError, ImageCms.PyCMSError):  # Viewers show it regardless.
-            steps.append("ignored an unusable colour profile")
-    image = image.convert("L")
+def _grey_on_black(image: Image.Image, page: int) -> Picture:
+    """Pages count as a volume whose slices have no known depth."""
+    grey, opacity, steps = upright(image, "L", stretch_to_bytes)
     if opacity:
-        image = Image.composite(image, Image.new("L", image.size), opacity)
-    return Picture(image, tuple(steps))
-
-
-def _in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
-    """The shades that a viewer shows, in the colour space that a file with no profile has."""
-    source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-    mode = _PROFILE_MODES[source.profile.xcolor_space]
-    if (mode == "CMYK") != (image.mode == "CMYK"):
-        raise ValueError("The profile was left over from before a conversion.")
-    srgb, intent = ImageCms.createProfile("sRGB"), ImageCms.Intent.RELATIVE_COLORIMETRIC
-    flags = ImageCms.Flags.BLACKPOINTCOMPENSATION
-    if mode == "CMYK":
-        return ImageCms.buildTransform(source, srgb, mode, "RGB", intent, flags).apply(image)
-    # Only greys matter. The optimised transform is up to 10 levels out in the dark ones.
-    flags |= ImageCms.Flags.NOOPTIMIZE
-    greys = Image.frombytes("L", (256, 1), bytes(range(256))).convert(mode)
-    shown = ImageCms.buildTransform(source, srgb, mode, "RGB", intent, flags).apply(greys)
-    return image.convert("L").point(list(shown.convert("L").tobytes()))
+        grey = Image.composite(grey, Image.new("L", grey.size), opacity)
+    return Picture(grey, steps, Origin(f"page {page}", depth=0.0) if page else Origin())

@@ -16,7 +16,7 @@ from pydicom.uid import DeflatedExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.reading.pictures import check_size, errors_reported_as
+from thetalab.core.reading.checks import check_size, errors_reported_as
 
 from . import dicom_jpeg
 

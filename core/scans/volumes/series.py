@@ -9,9 +9,9 @@ import numpy as np
 
 from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
+from thetalab.core.reading.checks import check_size
+from thetalab.core.reading.listing import ListedFile
 from thetalab.core.scans.reading.formats import is_dicom
-from thetalab.core.scans.reading.listing import ListedFile
-from thetalab.core.scans.reading.pictures import check_size
 
 from .dicom import T1, Frame, SeriesHeader, read_frames, read_pixels
 from .volume import Volume, upright

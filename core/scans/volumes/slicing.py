@@ -7,10 +7,10 @@ import numpy as np
 from scipy import ndimage
 
 from thetalab.core.nn.arrays import Array
+from thetalab.core.reading.listing import ListedFile
 from thetalab.core.scans.preparing.preparation import prepare
 from thetalab.core.scans.preparing.quality import POOR_COPY
 from thetalab.core.scans.preparing.reference import SKULL
-from thetalab.core.scans.reading.listing import ListedFile
 from thetalab.core.scans.reading.pictures import Origin, Picture, stretch_to_bytes
 from thetalab.core.scans.scan_set import OutlinedSlice, VolumeRecord
 

@@ -18,8 +18,8 @@ from nibabel.volumeutils import array_from_file
 
 from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
+from thetalab.core.reading.checks import check_size, errors_reported_as
 from thetalab.core.scans.reading.formats import GZIP, MGH, NIFTI_1, NIFTI_2
-from thetalab.core.scans.reading.pictures import check_size, errors_reported_as
 
 from .volume import Volume, upright
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from thetalab.core.errors import InputError
 from thetalab.core.model import Model
 from thetalab.core.nn.arrays import Array
+from thetalab.core.reading.listing import MemoryFile
 from thetalab.core.scans.loading import Heads
-from thetalab.core.scans.reading.listing import MemoryFile
 from thetalab.core.scans.scan_set import ScanSet
 from thetalab.pages.ui.jobs import forget_job
 from thetalab.pages.ui.state import state_of

@@ -17,7 +17,7 @@ from thetalab.core.files import check_upload_size, read_path
 from thetalab.core.jobs import Step
 from thetalab.core.limits import MB, limits
 
-from .pictures import errors_reported_as
+from .checks import errors_reported_as
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "dicomdir", "ihe_pdi", "license", "readme"}
@@ -36,7 +36,7 @@ class MemoryFile(NamedTuple):
     data: bytes
 
 
-ScanSource = str | os.PathLike[str] | MemoryFile
+Source = str | os.PathLike[str] | MemoryFile
 
 
 class ListedFile(NamedTuple):
@@ -48,7 +48,7 @@ class ListedFile(NamedTuple):
 
 
 def list_files(
-    sources: Iterable[ScanSource], archives: ExitStack
+    sources: Iterable[Source], archives: ExitStack
 ) -> Generator[Step, None, list[ListedFile]]:
     """Every file in the sources. Zips stay open until `archives` closes."""
     lister, files = _Lister(archives), []
@@ -60,7 +60,7 @@ def list_files(
     return _paired(files)
 
 
-def _with_partners(sources: list[ScanSource]) -> Iterator[ScanSource]:
+def _with_partners(sources: list[Source]) -> Iterator[Source]:
     """Either path of a `.hdr` and `.img` pair stands for both."""
     given = {Path(source) for source in sources if not isinstance(source, MemoryFile)}
     for source in sources:
@@ -96,7 +96,7 @@ def _member_name(member: zipfile.ZipInfo) -> str:
 
 
 def _is_clutter(name: str) -> bool:
-    """What operating systems and publishers leave beside the scans in a folder."""
+    """What operating systems and publishers leave beside the pictures in a folder."""
     parts = name.lower().split("/")
     return parts[-1].endswith(_PAPERWORK + _VIEWER) or any(
         part in _CLUTTER or (part.startswith(".") and part not in (".", "..")) for part in parts
@@ -130,7 +130,7 @@ class _Lister:
         self._bytes = 0
         self._names: Counter[str] = Counter()
 
-    def expand(self, source: ScanSource) -> Iterator[ListedFile]:
+    def expand(self, source: Source) -> Iterator[ListedFile]:
         if isinstance(source, MemoryFile):
             return self._upload(source)
         path = Path(source)
@@ -162,7 +162,7 @@ class _Lister:
         start = len(os.path.join(folder, ""))
         kept = [name for name in found if not _is_clutter(name[start:].replace(os.sep, "/"))]
         if not kept:
-            yield _failed(folder.as_posix(), "The folder holds no scans.")
+            yield _failed(folder.as_posix(), "The folder holds no pictures.")
         for name in kept:
             yield from self._path(Path(name))
 
@@ -188,7 +188,7 @@ class _Lister:
             if not path.endswith("/") and not _is_clutter(path)
         }
         if not members:
-            raise InputError("The zip holds no scans.")
+            raise InputError("The zip holds no pictures.")
         self._count(len(members), sum(member.file_size for member in members.values()))
         return [
             ListedFile(f"{name}/{path}", partial(_read_member, archive, member))

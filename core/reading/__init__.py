@@ -1,0 +1,1 @@
+"""What scans and other pictures share: listing folders and zips, and decoding an image."""
