@@ -9,7 +9,8 @@ from PIL import Image
 
 from thetalab.core.nn.arrays import Array
 
-UNLABELLED = -1
+USUAL_SIDE = 32
+MOST_PREVIEWS = 10_000
 
 
 class Shape(NamedTuple):
@@ -27,26 +28,25 @@ class Skipped(NamedTuple):
 class PictureSet:
     """`pixels` is pictures x channels x rows x columns, from 0 to 255, as a network sees them.
 
-    `previews` is laid out alike. It shows large pictures in more detail, for people and for
-    finding copies; for small or very many pictures it is `pixels` itself.
+    `previews` is laid out alike. It shows people large pictures in more detail; for small or very
+    many pictures it is `pixels` itself.
     """
 
     pixels: Array
-    labels: Array  # Positions in `classes`, or UNLABELLED.
+    labels: Array  # Positions in `classes`.
     classes: tuple[str, ...]
     names: tuple[str, ...]
     previews: Array
-    sizes: Array  # Each picture's rows and columns, before it was squeezed into a square.
+    groups: Array  # Copies of a picture share its number, and stay on one side of a split.
     skipped: tuple[Skipped, ...] = ()
 
     @classmethod
     def of(
         cls, pixels: Array, labels: Array, classes: Sequence[str], names: Sequence[str] = ()
     ) -> "PictureSet":
-        """A set of pictures that need no resizing."""
+        """A set of pictures that need no resizing, and are known to have no copies."""
         names = names or [f"picture {number}" for number in range(len(pixels))]
-        sizes = np.tile(pixels.shape[2:], (len(pixels), 1))
-        return cls(pixels, labels, tuple(classes), tuple(names), pixels, sizes)
+        return cls(pixels, labels, tuple(classes), tuple(names), pixels, np.arange(len(pixels)))
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -65,7 +65,13 @@ class PictureSet:
     @property
     def counts(self) -> Array:
         """How many pictures each class has."""
-        return np.bincount(self.labels[self.labels != UNLABELLED], minlength=len(self.classes))
+        return np.bincount(self.labels, minlength=len(self.classes))
+
+    @property
+    def group_counts(self) -> Array:
+        """How many groups each class has pictures in."""
+        pairs = np.unique(self.groups.astype(np.int64) * len(self.classes) + self.labels)
+        return np.bincount(pairs % len(self.classes), minlength=len(self.classes))
 
     def take(self, positions: Array) -> "PictureSet":
         pixels = self.pixels[positions]
@@ -75,10 +81,15 @@ class PictureSet:
             labels=self.labels[positions],
             names=tuple(np.array(self.names, object)[positions]),
             previews=pixels if self.previews is self.pixels else self.previews[positions],
-            sizes=self.sizes[positions],
+            groups=self.groups[positions],
         )
 
 
 def as_image(picture: Array) -> Image.Image:
     """One picture of a set, to show or save."""
     return Image.fromarray(picture[0] if len(picture) == 1 else picture.transpose(1, 2, 0))
+
+
+def as_pixels(image: Image.Image) -> Array:
+    """A grey or RGB image as channels x rows x columns."""
+    return np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)

@@ -1,0 +1,108 @@
+"""Gather small pictures into a labelled set of one shape, and find which must stay together."""
+
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from thetalab.core.errors import InputError
+from thetalab.core.jobs import Step, part
+from thetalab.core.nn.arrays import Array
+from thetalab.core.reading.listing import Source
+
+from .copies import find_groups
+from .picture_set import MOST_PREVIEWS, USUAL_SIDE, PictureSet, Shape, Skipped
+from .preparation import resized
+from .reading import SmallPicture, folder_classes, read_pictures
+from .reading.classes import natural_order
+from .reading.shrinking import BLANK, PREVIEW_SIDE
+
+SMALLEST_SIDE = 16
+MOST_CLASSES = 1000
+_DIGIT_SIDE = 28
+_NO_CLASS = "It is in no class's folder."
+
+
+def read_set(
+    sources: Iterable[Source], side: int | None = None
+) -> Generator[Step, None, PictureSet]:
+    """Class folders, in a folder or a zip, as a set."""
+    if side is not None and not SMALLEST_SIDE <= side <= PREVIEW_SIDE:
+        raise InputError(f"The size must be from {SMALLEST_SIDE} to {PREVIEW_SIDE} pixels.")
+    pictures, skipped = yield from part(read_pictures(sources, side or USUAL_SIDE), 0, 0.6)
+    if not pictures:
+        raise InputError(none_read(skipped))
+    labels = folder_classes([picture.name for picture in pictures])
+    if len(set(labels) - {""}) < 2:
+        raise InputError(
+            "Training needs at least two classes. Put each class's pictures in a folder that is "
+            "named after it." + (f" {_first(skipped)}" if skipped else "")
+        )
+    found = yield from part(gather(pictures, labels, side=side), 0.6, 1)
+    return replace(found, skipped=(*skipped, *found.skipped))
+
+
+def gather(
+    pictures: Sequence[SmallPicture],
+    labels: Sequence[str],
+    bursts: Sequence[int] | None = None,
+    classes: Sequence[str] | None = None,
+    side: int | None = None,
+) -> Generator[Step, None, PictureSet]:
+    """The pictures in the order of their names, less the blank ones and those labelled "".
+
+    Pictures with the same number in `bursts` stay together, unless it is -1.
+    """
+    classes = classes or sorted(set(labels) - {""}, key=natural_order)
+    if len(classes) > MOST_CLASSES:
+        raise InputError(f"There are {len(classes):,} classes; the limit is {MOST_CLASSES:,}.")
+    kept, skipped = {}, []
+    for at, (picture, label) in enumerate(zip(pictures, labels, strict=True)):
+        if picture.blank or not label:
+            skipped.append(Skipped(picture.name, BLANK if label else _NO_CLASS))
+        else:
+            kept[at] = natural_order(picture.name)
+        if at % 2000 == 0:
+            yield Step(0, "Sorting the pictures")
+    if not kept:
+        raise InputError(none_read(skipped))
+    order = sorted(kept, key=kept.__getitem__)
+    pictures, number_of = [pictures[at] for at in order], {c: n for n, c in enumerate(classes)}
+    together = _burst_numbers(pictures, [bursts[at] if bursts is not None else -1 for at in order])
+    thumbnails = np.array([picture.thumbnail for picture in pictures])
+    groups = yield from part(find_groups(thumbnails, together), 0, 0.9)
+    pixels, previews = yield from part(_stacked([each.preview for each in pictures], side), 0.9, 1)
+    return PictureSet(
+        pixels,
+        np.array([number_of[labels[at]] for at in order]),
+        tuple(classes),
+        tuple(picture.name for picture in pictures),
+        previews,
+        groups,
+        tuple(skipped),
+    )
+
+
+def none_read(skipped: Sequence[Skipped]) -> str:
+    return f"No picture could be used. {_first(skipped)}" if skipped else "There are no pictures."
+
+
+def _first(skipped: Sequence[Skipped]) -> str:
+    return f"Skipped {skipped[0].name}: {skipped[0].reason}"
+
+
+def _burst_numbers(pictures: Sequence[SmallPicture], given: list[int]) -> Array:
+    keys = [n if n >= 0 else picture.burst for picture, n in zip(pictures, given, strict=True)]
+    numbers = {key: number for number, key in enumerate(keys)} | {"": -1}
+    return np.array([numbers[key] for key in keys])
+
+
+def _stacked(small: list[Array], side: int | None) -> Generator[Step, None, tuple[Array, Array]]:
+    """A set's pixels and previews. One stray picture decides neither the size nor the colour."""
+    longest = np.median([max(picture.shape[1:]) for picture in small])
+    channels = 3 if np.mean([len(picture) > 1 for picture in small]) > 0.01 else 1
+    side = side or (_DIGIT_SIDE if longest <= _DIGIT_SIDE else USUAL_SIDE)
+    pixels = yield from resized(small, Shape(channels, side, side))
+    if longest <= side or len(small) > MOST_PREVIEWS:
+        return pixels, pixels
+    return pixels, (yield from resized(small, Shape(channels, PREVIEW_SIDE, PREVIEW_SIDE)))
