@@ -15,6 +15,7 @@ from thetalab.core.nn.arrays import Array
 from .picture_set import Shape, as_image, as_pixels
 from .reading import SmallPicture
 
+DAMAGED = "This is not a model for pictures, or it is damaged."
 _MEASURED = 500  # Pictures.
 
 
@@ -68,7 +69,7 @@ def preparation_of(model: Model) -> Preparation:
         ):
             raise ValueError("The parts of the model do not fit together.")
     except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise InputError("This is not a model for pictures, or it is damaged.") from error
+        raise InputError(DAMAGED) from error
     return Preparation(shape, centre, spread)
 
 

@@ -13,6 +13,8 @@ from thetalab.core.nn.convolution import Shape
 
 from .augmenting import augmented
 
+MOST_LAYERS = 64
+
 
 @dataclass(frozen=True)
 class PictureRecipe:
@@ -25,6 +27,21 @@ class PictureRecipe:
     batch_size: int = 32
     augment: bool = False
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("filters", "layers"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        if len(self.layers) > MOST_LAYERS or min((*self.filters, *self.layers), default=1) < 1:
+            raise InputError(
+                f"There can be up to {MOST_LAYERS} dense layers, and every layer needs at least "
+                "one filter or unit."
+            )
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"The seed must be between 0 and {2**32 - 1:,}.")
+        try:
+            self._for_training()
+        except ValueError as error:
+            raise InputError(str(error)) from None
 
     def convolutions(self, shape: Shape) -> tuple[Convolution, ...]:
         """The first filters are 5 x 5 and the later ones 3 x 3. Each layer halves the maps."""
@@ -51,8 +68,10 @@ class PictureRecipe:
     def training(
         self, network: Network, shape: Shape, examples: Examples, validation: Examples | None = None
     ) -> Training:
-        recipe = TrainingRecipe(
+        vary = partial(augmented, shape) if self.augment else None
+        return Training(network, examples, self._for_training(), validation, vary)
+
+    def _for_training(self) -> TrainingRecipe:
+        return TrainingRecipe(
             "adam", self.learning_rate, self.epochs, self.batch_size, seed=self.seed, settle=True
         )
-        vary = partial(augmented, shape) if self.augment else None
-        return Training(network, examples, recipe, validation, vary)

@@ -20,7 +20,14 @@ from .notebook import as_html, describe
 from .parts import EncodedParts, Part, encode_parts
 from .penalty import SAMPLE_ROWS, penalty_for_number
 from .recipe import Recipe
-from .scores import AnyScores, NumberScores, Scores, class_probabilities, predicted_numbers
+from .scores import (
+    AnyScores,
+    NumberScores,
+    Scores,
+    class_probabilities,
+    outcome_of,
+    predicted_numbers,
+)
 
 
 class Run:
@@ -86,10 +93,7 @@ class Run:
 
     @property
     def outcome(self) -> str:
-        """The training's, but a cost that ends far above its start has also "diverged"."""
-        training = self.training
-        has_risen = self.progress.cost > 2 * max(training.history[0].cost, 0.5)
-        return "diverged" if has_risen else training.outcome
+        return outcome_of(self.training, self.progress)
 
     @property
     def tuning_part(self) -> Part:

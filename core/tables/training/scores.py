@@ -9,10 +9,16 @@ import numpy as np
 from thetalab.core import metrics
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step
-from thetalab.core.nn import Network
+from thetalab.core.nn import Network, Progress, Training
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.preparing.preprocessing import NumberFeature
 from thetalab.core.tables.table import LARGEST_NUMBER
+
+
+def outcome_of(training: Training, progress: Progress) -> str:
+    """The training's, but a cost that ends far above its start has also "diverged"."""
+    has_risen = progress.cost > 2 * max(training.history[0].cost, 0.5)
+    return "diverged" if has_risen else training.outcome
 
 
 def _outputs(network: Network, x: Array) -> Generator[Step, None, Array]:
