@@ -6,12 +6,15 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
+import numpy as np
+
 from thetalab.core.errors import FAULT, InputError
 
 from .panels.inputs import Input, notice
 from .panels.layout import Panel, column
 from .panels.packing import pack
 from .settings import Check, Settings, in_url, one_of, record, refusal, within
+from .snapshot import Snapshot, as_in_link
 
 Value = TypeVar("Value")
 
@@ -52,6 +55,11 @@ class Lab:
     def draw(self) -> Panel:
         raise NotImplementedError
 
+    def snapshot(self) -> Snapshot:
+        """The run as it stands, for a lesson's goals. By default it has no measures."""
+        values = as_in_link(self.settings.in_force)
+        return Snapshot(dict(self.settings.values), values, np.empty(0), lambda _: set())
+
     def answer(self, message: str = "{}") -> bytes:
         return pack(self.frame(message))
 
@@ -70,6 +78,8 @@ class Lab:
             moving = self.advance()
             self._offered = {}
             panels = self.draw()
+            snapshot: Any = self.snapshot
+            self.settings.report(snapshot)
         except Exception:  # The page says so, and the link stays as it is.
             logging.getLogger(__name__).exception("A lab failed")
             moving, panels = False, notice(FAULT, "wrong")

@@ -16,7 +16,7 @@ FILES = [
     ROOT / "cli.py",
     *(
         file
-        for top in ("commands", "core", "labs", "pages", "server", "website")
+        for top in ("commands", "core", "labs", "pages", "server", "website", "replay", "grading")
         for file in (ROOT / top).rglob("*.py")
     ),
 ]

@@ -3,9 +3,11 @@
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.layout import Panel
 from thetalab.labs.settings import Settings
+from thetalab.labs.snapshot import Snapshot
 
 from . import challenge, explore, steps, surface
 from .bench import Bench
+from .snapshot import snapshot_of
 from .widgets import Widgets
 
 VIEWS = {"explore": explore, "challenge": challenge, "steps": steps, "surface": surface}
@@ -25,6 +27,9 @@ class Gates(Lab):
         player.advance()
         self.bench.update_link()
         return player.playing or player.busy
+
+    def snapshot(self) -> Snapshot:
+        return snapshot_of(self.bench)
 
     def draw(self) -> Panel:
         panel: Panel = VIEWS[self.bench.view].draw(self.widgets, self.bench.circuit())

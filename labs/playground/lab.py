@@ -16,11 +16,13 @@ from thetalab.labs.panels.inputs import Input, notice, segments
 from thetalab.labs.panels.layout import Panel, bar, card, column, paragraph, row, tiles
 from thetalab.labs.panels.plots import draggable
 from thetalab.labs.settings import Settings, one_of, record, within
+from thetalab.labs.snapshot import Snapshot
 from thetalab.labs.source import all_code
 
 from . import options, pictures
 from .own_points import Pen, tools
 from .run import LinkedRun
+from .snapshot import snapshot_of
 
 ACTIVATION_LABELS = {name: name for name in ACTIVATIONS} | {"relu": "ReLU", "leaky_relu": "leaky"}
 HINT = "Choose an edge, and drag it up or down to change its weight."
@@ -44,6 +46,9 @@ class Playground(Lab):
             player.advance()
         self.run.update_link()
         return player.playing or player.busy
+
+    def snapshot(self) -> Snapshot:
+        return snapshot_of(self.run)
 
     def draw(self) -> Panel:
         player = self.run.player

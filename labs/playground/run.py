@@ -21,10 +21,17 @@ _FULL = f"A link holds {MOST_SET_THETAS} weights set by hand."
 Described = tuple[PlaygroundRecipe, tuple[Change, ...], int]
 
 
+def described_by(settings: Settings) -> Described:
+    recipe = recipe_in(settings)
+    check = changes_within(MOST_EPOCHS, count_thetas(recipe.sizes), RATE.check)
+    changes = settings.items("changes", check)
+    return recipe, changes, settings.value("epoch", 0, within(0, MOST_EPOCHS))
+
+
 class LinkedRun:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._described = self._read()
+        self._described = described_by(self.settings)
         self._begin(playing=False)
 
     @property
@@ -33,13 +40,13 @@ class LinkedRun:
 
     def follow_link(self) -> None:
         """Open the link's run, if it is another one."""
-        if (described := self._read()) != self._described:
+        if (described := described_by(self.settings)) != self._described:
             self._described = described
             self._begin(playing=False)
 
     def update_link(self) -> None:
         self.settings.assign(self.player.link_values)
-        self._described = self._read()
+        self._described = described_by(self.settings)
 
     def restart(self, values: Mapping[str, object]) -> str:
         """Change settings, and go back to epoch 0. What was set by hand becomes the start.
@@ -66,7 +73,7 @@ class LinkedRun:
             if len(thetas) > MOST_SET_THETAS:
                 dropped = f"{_FULL} The earliest are gone, and Back brings them back."
         self.settings.assign({"changes": kept or None})
-        self._described = self._read()
+        self._described = described_by(self.settings)
         self._begin(playing)
         return dropped
 
@@ -111,7 +118,7 @@ class LinkedRun:
         later = [change for change in self.player.timeline.changes if change[:2] != (0, place)]
         values = {"thetas": list(thetas.items()), "changes": later or None, "epoch": None}
         self.settings.assign(values)
-        self._described = self._read()
+        self._described = described_by(self.settings)
         return self._begin(self.player.playing)
 
     def _change(self, target: Target, value: float) -> None:
@@ -119,12 +126,6 @@ class LinkedRun:
             self.player.pause()
         self.player.change(target, value)
         self.update_link()
-
-    def _read(self) -> Described:
-        recipe = recipe_in(self.settings)
-        check = changes_within(MOST_EPOCHS, count_thetas(recipe.sizes), RATE.check)
-        changes = self.settings.items("changes", check)
-        return recipe, changes, self.settings.value("epoch", 0, within(0, MOST_EPOCHS))
 
     def _begin(self, playing: bool) -> None:
         recipe, changes, epoch = self._described

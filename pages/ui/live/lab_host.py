@@ -5,10 +5,12 @@ when they have changed and the hand is at rest, one rerun brings the address bar
 """
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.packing import pack
+from thetalab.labs.settings import Settings
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.link import Link
 from thetalab.pages.ui.state import ShellState, state_of
@@ -20,7 +22,7 @@ from .board import mount
 class HostedLab:
     """The script and the feed run in different threads, and a lab takes one at a time."""
 
-    def __init__(self, kind: type[Lab], link: Link) -> None:
+    def __init__(self, kind: Callable[[Settings], Lab], link: Link) -> None:
         self.lab, self._lock = kind(link), link.lock
 
     def frame(self, message: str = "{}") -> dict[str, Any]:
@@ -33,7 +35,7 @@ class HostedLab:
         return pack(self.frame(message))
 
 
-def show_lab(controls: Controls, kind: type[Lab]) -> None:
+def show_lab(controls: Controls, kind: Callable[[Settings], Lab]) -> None:
     """Each visitor has one lab for the page, which keeps its state while they are elsewhere."""
     board = state_of(ShellState).boards[controls.page]
     if board.lab is None:

@@ -1,0 +1,54 @@
+"""The gates' measures, and what each of their controls holds still when it is hidden."""
+
+from functools import partial
+
+from thetalab.core.measures import shape_of
+from thetalab.labs.settings import Settings
+from thetalab.labs.snapshot import Snapshot, differing
+
+from .bench import Bench
+from .options import THETAS
+
+
+def snapshot_of(bench: Bench) -> Snapshot:
+    circuit, epoch = bench.circuit(), bench.player.timeline.epoch
+    measures: dict[str, object] = {
+        **shape_of(circuit.network),
+        "epochs": epoch,
+        "rate": bench.rate,
+        "cost": circuit.cost,
+        "rows right": int(circuit.right.sum()),
+    }
+    if circuit.computes:
+        measures["computes"] = circuit.computes.name
+    link = bench.settings.values | {"epoch": str(epoch)}  # Playing, it has none.
+    values = {
+        "view": bench.view,
+        "gate": bench.gate.name,
+        "network": bench.layout,
+        "seed": bench.seed,
+        **dict(zip(THETAS, bench.thetas, strict=False)),
+        **measures,
+    }
+    return Snapshot(link, values, circuit.network.thetas.copy(), partial(_changed, link))
+
+
+def _changed(settings: dict[str, str], step: Settings) -> set[str]:
+    given, own = (Bench(Settings(values | {"epoch": "0"})) for values in (step.values, settings))
+    changed = differing(_by_control(given), _by_control(own))
+    if given.layout == own.layout:
+        pairs = zip(THETAS, given.start, own.start, strict=False)
+        changed |= {name for name, first, second in pairs if first != second}
+    if changed & given.fixed_thetas.keys():
+        changed.add("thetas")
+    return changed
+
+
+def _by_control(bench: Bench) -> dict[str, object]:
+    return {
+        "view": bench.view,
+        "gate": bench.gate,
+        "network": bench.layout,
+        "seed": bench.seed,
+        "rate": (bench.rate, bench.player.timeline.changes),
+    }

@@ -1,0 +1,1 @@
+"""What a page makes of a link, worked out with no screen. Nothing here imports Streamlit."""
