@@ -5,13 +5,16 @@ from collections.abc import Generator
 import numpy as np
 from PIL import Image
 
-from thetalab.core.jobs import Step
+from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.people.grouping import joined, link_slices
 from thetalab.core.scans.preparing.alignment import align, find_brains
 from thetalab.core.scans.preparing.preparation import plain_resize
 from thetalab.core.scans.preparing.reference import judge, shipped_reference
 from thetalab.core.scans.scan_set import PLAIN_SHAPE
+
+from .frames import link_frames
+from .searching import link_copies
 
 THUMBNAIL_SHAPE = PLAIN_SHAPE
 
@@ -25,10 +28,22 @@ def find_groups(thumbnails: Array, bursts: Array | None = None) -> Generator[Ste
     """Group numbers from 0. Pictures with one number in `bursts` stay together; -1 is none."""
     first: dict[int, int] = {}
     ids = np.array([first.setdefault(hash(t.tobytes()), row) for row, t in enumerate(thumbnails)])
-    if bursts is not None:
-        ids = joined(ids, _links_within(bursts))
-    if _shows_brains(thumbnails):
-        ids = joined(ids, _links_within((yield from link_slices(thumbnails))[0]))
+    bursts = np.full(len(ids), -1) if bursts is None else bursts
+    ids = joined(ids, _links_within(bursts))
+    if ids.max() > ids.min():
+        frames = yield from part(link_frames(thumbnails), 0, 0.02)
+        ids = joined(ids, frames[(bursts[frames] < 0).all(axis=1)])
+        if _shows_brains(thumbnails):
+            people, _ = yield from part(link_slices(thumbnails), 0.02, 0.2)
+            ids = joined(ids, _links_within(people))
+        distinct = np.array(list(first.values()))
+        known = _from_zero(ids[distinct])
+        found = yield from part(link_copies(thumbnails[distinct], known, bursts[distinct]), 0.2, 1)
+        ids = joined(ids, distinct[_links_within(found)])
+    return _from_zero(ids)
+
+
+def _from_zero(ids: Array) -> Array:
     return np.unique(ids, return_inverse=True)[1]
 
 

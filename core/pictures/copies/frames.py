@@ -1,0 +1,41 @@
+"""Frames of one video, which lie next to each other in the set and drift slowly."""
+
+from collections.abc import Generator
+
+import numpy as np
+from scipy.ndimage import maximum_filter, median_filter
+
+from thetalab.core.jobs import Step
+from thetalab.core.nn.arrays import Array
+from thetalab.core.scans.preparing.filters import smoothed
+from thetalab.core.scans.steps import in_steps
+
+_TEXT = "Looking for frames of one video"
+_LAGS = np.array([-24, -12, -6, 7, 13, 25])
+_DRIFTING, _DRIFTING_NEARBY = 0.75, 0.62  # a step, against the distance to pictures further on
+_STILL = 0.1  # a step, against the distance between any two pictures
+_CUT = 3  # a step, against the longest of those round it
+
+
+def link_frames(thumbnails: Array) -> Generator[Step, None, Array]:
+    """Pairs of consecutive rows.
+
+    Pictures of one class also lie together and look alike, but a picture is no more like the next
+    than like the tenth after it. A frame is.
+    """
+    count = len(thumbnails)
+    small = yield from in_steps(_TEXT, lambda block: smoothed(block, 0.6, (12, 12)), thumbnails)
+    small, rows = small.reshape(count, -1), np.arange(count - 1)
+
+    def distances(others: Array) -> Array:
+        return (small[rows] - small[others % count]).std(axis=1)
+
+    step = distances(rows + 1)
+    further = np.median([distances(rows + lag) for lag in _LAGS], axis=0) + 1e-3
+    anywhere = np.median(distances(np.random.default_rng(0).permutation(count - 1)))
+    nearby = median_filter(step / further, 5, mode="mirror")
+    drifting = (step < _DRIFTING * further) & (nearby < _DRIFTING_NEARBY)
+    drifting &= step < 0.7 * small[rows].std(axis=1)
+    longest = maximum_filter(step, footprint=[1, 1, 1, 0, 1, 1, 1], mode="mirror")
+    linked = rows[(drifting & (step < _CUT * longest)) | (step < _STILL * anywhere)]
+    return np.column_stack([linked, linked + 1])
