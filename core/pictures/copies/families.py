@@ -16,7 +16,7 @@ from thetalab.core.scans.preparing.filters import smoothed
 from .matching import outlines
 
 LONGEST_LINK = 0.3  # a link's length is 1 less the pictures' correlation
-_APART = 1.6  # the shortest link out of a family, against the longest within it
+_APART = 1.9  # the shortest link out of a family, against the longest within it
 _ROUNDING = 0.004  # shorter links than this are all as good
 _CLOSE = 0.06
 _MANY_SHADES, _MANY_WAVES = 3.5, 12

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 
 import numpy as np
-from scipy.ndimage import maximum_filter, median_filter
+from scipy.ndimage import binary_opening, maximum_filter, median_filter
 
 from thetalab.core.jobs import Step
 from thetalab.core.nn.arrays import Array
@@ -13,6 +13,7 @@ from thetalab.core.scans.steps import in_steps
 _TEXT = "Looking for frames of one video"
 _LAGS = np.array([-24, -12, -6, 7, 13, 25])
 _DRIFTING, _DRIFTING_NEARBY = 0.75, 0.62  # a step, against the distance to pictures further on
+_RECOGNISABLE = 0.7  # a step, against the picture's own contrast
 _STILL = 0.1  # a step, against the distance between any two pictures
 _CUT = 3  # a step, against the longest of those round it
 
@@ -35,7 +36,7 @@ def link_frames(thumbnails: Array) -> Generator[Step, None, Array]:
     anywhere = np.median(distances(np.random.default_rng(0).permutation(count - 1)))
     nearby = median_filter(step / further, 5, mode="mirror")
     drifting = (step < _DRIFTING * further) & (nearby < _DRIFTING_NEARBY)
-    drifting &= step < 0.7 * small[rows].std(axis=1)
+    drifting = binary_opening(drifting & (step < _RECOGNISABLE * small[rows].std(axis=1)), [1] * 3)
     longest = maximum_filter(step, footprint=[1, 1, 1, 0, 1, 1, 1], mode="mirror")
     linked = rows[(drifting & (step < _CUT * longest)) | (step < _STILL * anywhere)]
     return np.column_stack([linked, linked + 1])

@@ -64,8 +64,8 @@ def poses_of(numbers: Array) -> Array:
 
 def agreement_in_place(coarse: Array, others: Array) -> Array:
     """Each picture's correlation with its `others`, allowing only quarter turns and mirroring."""
-    turned = [np.rot90(side, turns, (1, 2)) for side in (coarse, coarse.mT) for turns in range(4)]
-    own = np.stack(turned, axis=1).reshape(len(coarse), 8, -1)
+    ways = [np.rot90(side, turns, (1, 2)) for side in (coarse, coarse.mT) for turns in range(4)]
+    own = np.stack(ways, axis=1).reshape(len(coarse), 8, -1)
     return correlation(own[:, None], others.reshape(*others.shape[:2], 1, -1)).max(axis=2)
 
 
@@ -83,9 +83,9 @@ def _refined(own: Array, other: Array, poses: Array, rounds: int) -> tuple[Array
     """Better poses, by Lucas and Kanade's method, and the correlations that they give."""
     count, side, _ = other.shape
     target = other.reshape(count, -1)
-    slopes = np.stack(np.gradient(other, 2 / side, axis=(2, 1)), axis=1).reshape(count, 2, 1, -1)
+    slopes = np.array(np.gradient(other, 2 / side, axis=(2, 1))).reshape(2, count, 1, -1)
     # How the picture changes with each of a pose's six numbers.
-    changes = (slopes * places(side)).reshape(count, 6, -1)
+    changes = (slopes.swapaxes(0, 1) * places(side)).reshape(count, 6, -1)
     inverse = np.linalg.inv(changes @ changes.mT + np.eye(6, dtype=np.float32))
     for _ in range(rounds):
         seen, covered = warped(own, poses, side)
