@@ -1,5 +1,7 @@
 """Panels for networks that look at pictures: a pad to draw on, and each layer's maps."""
 
+from collections.abc import Sequence
+
 from thetalab.core.nn.arrays import Array
 from thetalab.core.pictures.drawing import MOST_POINTS, PAD
 
@@ -20,6 +22,17 @@ def sketch_pad(
     return {"kind": "pad", "name": name, "title": title, "live": live, **content, **limits}
 
 
-def tiles_of(values: Array) -> Panel:
-    """Small pictures: count x channels x rows x columns, from -1 to 1. Three channels are RGB."""
-    return {"shape": values.shape, "values": shades(values)}
+def tiles_of(values: Array, scale: str = "grey") -> Panel:
+    """Small pictures: count x channels x rows x columns, from -1 to 1.
+
+    Three channels are red, green and blue. One is coloured by a scale of web/pictures/tiles.js.
+    """
+    return {"shape": values.shape, "values": shades(values), "scale": scale}
+
+
+def layers_panel(
+    title: str, stages: Sequence[Panel], *, description: str, height: float, grow: float = 1
+) -> Panel:
+    """Blocks of tiles side by side or, on a phone, one below another."""
+    content = {"title": title, "stages": stages, "description": description}
+    return {"kind": "layers", **content, "height": height, "grow": grow}

@@ -1,24 +1,75 @@
 """What the Pictures page remembers for a visitor, and the ways in which that changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import streamlit as st
+
+from thetalab.core.errors import InputError
 from thetalab.core.model import Model
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import PictureSet
-from thetalab.labs.settings import Settings, one_of
+from thetalab.core.pictures.recipe import PictureRecipe
+from thetalab.core.pictures.run import PictureRun
+from thetalab.core.pictures.suiting import suited_recipe
+from thetalab.labs.pictures.options import COMPARE, SET, epoch_in, recipe_in
+from thetalab.labs.settings import Settings
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.state import state_of
 
+from .trial import LONGEST_UNASKED, PictureTrial, estimated_seconds, trial_for
 
-@dataclass
+
+@dataclass(eq=False)
 class PicturesState:
+    """Its methods run in the page's script and in its lab, so they must not call Streamlit."""
+
     own: PictureSet | None = None
     loaded_model: tuple[str, Model] | None = None  # With its file's name.
+    trial: PictureTrial | None = None
+    rival: PictureTrial | None = None  # Dense if the trial is convolutional, and the reverse.
+    epoch: int | None = None  # Where the link has the trial paused. None is its end.
+
+    @property
+    def holds_work(self) -> bool:
+        return bool(self.own or self.loaded_model)
 
     def pictures(self, settings: Settings) -> PictureSet:
         """A link cannot carry a visitor's own pictures, so for others it opens the digits."""
-        wanted = settings.value("set", "digits", one_of(["digits", "own"]))
+        wanted = settings.value(SET.name, "digits", SET.check)
         return self.own if self.own and wanted == "own" else digits()
+
+    def follow(self, settings: Settings) -> PictureTrial:
+        """The trial that the link describes. The one before is dropped, which stops it."""
+        pictures = self.pictures(settings)
+        recipe = recipe_in(settings, suited_recipe(pictures))
+        epoch, trial = epoch_in(settings, recipe), self.trial
+        if not (trial and trial.is_of(pictures, recipe) and epoch == self.epoch):
+            seconds = estimated_seconds(pictures, recipe, recipe.epochs if epoch is None else epoch)
+            waits = pictures is digits() and seconds > LONGEST_UNASKED
+            trial, self.epoch = self.hold(trial_for(pictures, recipe, 0 if waits else epoch)), epoch
+        other = replace(recipe, filters=() if recipe.filters else PictureRecipe.filters)
+        if not settings.value(COMPARE.name, False, COMPARE.check):
+            self.rival = None
+        elif not (self.rival and self.rival.is_of(pictures, other)):
+            self.rival = trial_for(pictures, other)
+            self.rival.holders.add(self)
+        return trial
+
+    def hold(self, trial: PictureTrial) -> PictureTrial:
+        if self.trial:
+            self.trial.holders.discard(self)
+        self.trial = trial
+        trial.holders.add(self)
+        return trial
+
+    def update_link(self, settings: Settings) -> None:
+        """A paused run puts its epoch in the link."""
+        if self.trial and (player := self.trial.player):
+            if player.playing or player.finished:
+                self.epoch = None
+            elif self.trial.has_result:
+                self.epoch = player.timeline.epoch
+            settings.assign({"epoch": self.epoch})
 
 
 def current_pictures(controls: Controls) -> PictureSet:
@@ -27,5 +78,35 @@ def current_pictures(controls: Controls) -> PictureSet:
 
 def use_pictures(pictures: PictureSet | None) -> None:
     """Switch to the visitor's own pictures, or let go of them."""
-    state_of(PicturesState).own = pictures
-    Controls("pictures").assign({"set": "own" if pictures else None, "epoch": None})
+    state, controls = state_of(PicturesState), Controls("pictures")
+    with controls.link.lock:
+        state.own, state.trial, state.rival = pictures, None, None
+        controls.assign({"set": "own" if pictures else None, "epoch": None})
+
+
+def trained_run(controls: Controls) -> PictureRun | None:
+    """The link's run, once it holds still. Until then, show why not, and return None."""
+    state = state_of(PicturesState)
+    with controls.link.lock:
+        trial = state.follow(controls.link)
+        state.update_link(controls.link)
+    controls.link.write()
+    if trial.error:
+        raise InputError(str(trial.error))
+    if trial.has_result:
+        return trial.run
+    if trial.is_moving:
+        st.fragment(_show_progress, run_every=0.5)()
+    else:
+        st.info("This network has not been trained yet.", icon=":material/hourglass_top:")
+        st.button("Go to Train", on_click=controls.assign, args=({"view": "train"},))
+    return None
+
+
+def _show_progress() -> None:
+    trial = state_of(PicturesState).trial
+    if not (trial and trial.is_moving):
+        st.rerun()
+    trial.advance()
+    epochs = trial.recipe.epochs
+    st.progress(trial.epoch / epochs, f"Training: epoch {trial.epoch} of {epochs}")

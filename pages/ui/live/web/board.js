@@ -10,8 +10,10 @@ import { Button, Choices, NumberInput, Select, Slider, Toggle } from "./panels/i
 import { Code, Notes, Paragraph, Table } from "./panels/text.js"
 import { Transport } from "./panels/transport.js"
 import { Diagram } from "./pictures/diagram.js"
+import { Layers } from "./pictures/layers.js"
 import { Pad } from "./pictures/pad.js"
 import { Plot } from "./pictures/plot.js"
+import { Figures, Workings } from "./pictures/workings.js"
 
 const read = async name => (await fetch(new URL(name, import.meta.url))).text()
 const SHEETS = ["board.css", "controls.css", "pictures.css", "gallery.css"]
@@ -28,6 +30,9 @@ const VIEWS = {
   plot: Plot,
   diagram: Diagram,
   pad: Pad,
+  layers: Layers,
+  workings: Workings,
+  figures: Figures,
   table: Table,
   notes: Notes,
   paragraph: Paragraph,

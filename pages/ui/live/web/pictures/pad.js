@@ -8,6 +8,7 @@ const [PAPER, INK] = ["#000000", "#ffffff"] // As the network sees them, in eith
 const LEAST_STEP = 0.012 // Of the pad's width.
 
 export class Pad extends Picture {
+  static saves = false
   strokes = [] // Each is x, y, x, y, ...
 
   constructor(board) {
