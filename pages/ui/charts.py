@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from plotly.io.json import to_json_plotly
 
 from thetalab.labs.panels.palette import BLUE, SERIES
 
+from .live import show
 from .state import ShellState, state_of
 from .text import chart_text
 
@@ -22,13 +24,29 @@ def show_figure(
     key: str,
     alt: str,
     height: int = 260,
+    columns: Sequence[tuple[str, Any]] | None = None,
+    saved_layout: Mapping[str, Any] = {},
 ) -> None:
-    """Draw traces given as plain dicts. Pass any users' text through `chart_text` first."""
+    """Draw traces given as plain dicts. Pass any users' text in them through `chart_text` first.
+
+    The saved image has the plain text `alt` as its title, and `saved_layout` can add what the page
+    says round the chart. The CSV has `columns`, as plain names and values, or else the traces.
+    """
     scale = 1.35 if state_of(ShellState).presenting else 1
-    font = {"size": round(13 * scale)}
+    saved = _figure(traces, layout | dict(saved_layout), 14)
+    content = to_json_plotly({"figure": saved, "columns": columns})
+    corner = {"kind": "chart", "title": alt, "content": content, "height": round(1.4 * height) + 50}
+    with st.container(gap=None):
+        show(corner, key=f"{key}:save")
+        figure, config = _figure(traces, layout, round(13 * scale)), {"displayModeBar": False}
+        st.plotly_chart(figure, key=key, alt=alt, height=round(height * scale), config=config)
+
+
+def _figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any], size: int) -> dict[str, Any]:
+    font = {"size": size}
     layout = {
         "template": {},
-        "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
+        "margin": {"l": 0, "r": 26, "t": 8, "b": 0},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": font},
         "showlegend": sum("name" in trace for trace in traces) > 1,
         "font": font,
@@ -42,9 +60,7 @@ def show_figure(
         if axis.get("type") == "log":  # Otherwise every digit gets a tick, labelled by itself.
             ticks |= {"minorloglabels": "complete", "nticks": 3}
         layout[name] = {**ticks, **axis, "title": title}
-    figure = {"data": list(traces), "layout": layout}
-    config = {"displayModeBar": False}
-    st.plotly_chart(figure, key=key, alt=alt, height=round(height * scale), config=config)
+    return {"data": list(traces), "layout": layout}
 
 
 def line_chart(
@@ -72,7 +88,8 @@ def line_chart(
         "xaxis": {"title": chart_text(x_title), "type": "linear"},
         "yaxis": {"title": chart_text(y_title), "type": "log" if log_y else "linear"},
     }
-    show_figure(traces, layout, key=key, alt=f"{y_title} against {x_title}", height=height)
+    alt, legend = f"{y_title} against {x_title.lower()}", {"showlegend": True}
+    show_figure(traces, layout, key=key, alt=alt, height=height, saved_layout=legend)
 
 
 def bar_chart(
@@ -94,4 +111,5 @@ def bar_chart(
         "xaxis": {"title": chart_text(title)},
         "yaxis": {"autorange": "reversed", "showgrid": False, "zeroline": False, **ticks},
     }
-    show_figure([bars], layout, key=key, alt=title, height=70 + 24 * len(names))
+    columns = [("Name", list(names)), (title, values)]
+    show_figure([bars], layout, key=key, alt=title, height=70 + 24 * len(names), columns=columns)

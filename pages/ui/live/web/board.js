@@ -14,6 +14,8 @@ import { Layers } from "./pictures/layers.js"
 import { Pad } from "./pictures/pad.js"
 import { Plot } from "./pictures/plot.js"
 import { Figures, Workings } from "./pictures/workings.js"
+import { addSaveButton } from "./saving/button.js"
+import { ChartCorner } from "./saving/chart.js"
 
 const read = async name => (await fetch(new URL(name, import.meta.url))).text()
 const SHEETS = ["board.css", "controls.css", "pictures.css", "gallery.css"]
@@ -33,6 +35,7 @@ const VIEWS = {
   layers: Layers,
   workings: Workings,
   figures: Figures,
+  chart: ChartCorner,
   table: Table,
   notes: Notes,
   paragraph: Paragraph,
@@ -78,7 +81,9 @@ export class Board extends EventTarget {
   }
 
   makeView(kind) {
-    return new VIEWS[kind](this, kind)
+    const view = new VIEWS[kind](this, kind)
+    if ((view.picture || view.numbers) && VIEWS[kind].saves !== false) addSaveButton(view)
+    return view
   }
 
   hold(dragging) {

@@ -23,6 +23,7 @@ export const ICONS = {
   next: "M4 11h12l-5-5 1.5-1.5L20 12l-7.5 7.5L11 18l5-5H4z",
   back: "M20 11H8l5-5-1.5-1.5L4 12l7.5 7.5L13 18l-5-5h12z",
   dice: "M4 4h16v16H4zM7 7v3h3V7zM10.5 10.5v3h3v-3zM14 14v3h3v-3z",
+  download: "M11 4h2v8.2l3-3 1.4 1.4L12 16l-5.4-5.4L8 9.2l3 3zM5 18h14v2H5z",
   check: "M9 16.2 4.8 12l-1.4 1.4L9 19 21 7l-1.4-1.4z",
 }
 

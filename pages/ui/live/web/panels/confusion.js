@@ -1,6 +1,12 @@
 // The confusion matrix. If it is selectable, a cell sends "choose".
 
 import { make, makeButton } from "../dom.js"
+import { plainNumber } from "../saving/csv.js"
+import { gridPicture } from "../saving/image.js"
+
+const [HIT, MISS] = ["#0072b2", "#d55e00"] // As in board.css.
+const LONGEST_NAME = 24
+const strength = shade => 0.06 + 0.5 * shade
 
 export class Confusion {
   constructor(board) {
@@ -10,6 +16,7 @@ export class Confusion {
   }
 
   update(panel) {
+    this.panel = panel
     const { classes, recall, precision } = panel
     const focused = this.table.querySelector(":focus")?.id
     this.table.replaceChildren()
@@ -39,10 +46,40 @@ export class Confusion {
     if (focused) this.table.querySelector(`#${focused}`)?.focus()
   }
 
+  picture(theme) {
+    const { classes, texts, shades } = this.panel
+    const names = classes.map(name => {
+      const text = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name
+      return { text, bold: true }
+    })
+    const cell = (text, row, column) => {
+      const isHit = row === column
+      return { text, bold: isHit, colour: isHit ? HIT : MISS, shade: strength(shades[row][column]) }
+    }
+    const cells = texts.map((line, row) => line.map((text, column) => cell(text, row, column)))
+    const rows = this.withMargins(["True ↓   Predicted →", ...names], names, cells)
+    return gridPicture(theme, rows, { ruled: false, least: 2.2 * theme.rem })
+  }
+
+  numbers() {
+    const { classes, texts } = this.panel
+    const head = ["True class", ...classes.map(name => `Predicted ${name}`)]
+    const cells = texts.map(line => line.map(plainNumber))
+    return this.withMargins(head, classes, cells)
+  }
+
+  withMargins(head, names, cells) {
+    const { recall, precision } = this.panel
+    const rows = [head, ...cells.map((line, row) => [names[row], ...line])]
+    if (!recall) return rows
+    const last = ["Recall", ...recall]
+    return [...rows.map((line, row) => [...line, last[row]]), ["Precision", ...precision, ""]]
+  }
+
   addCell(line, { classes, texts, shades, selectable, chosen }, row, column) {
     const text = texts[row][column]
     const cell = make("td", line, row === column ? "cell hit" : "cell miss", selectable ? "" : text)
-    cell.style.setProperty("--shade", `${6 + 50 * shades[row][column]}%`)
+    cell.style.setProperty("--shade", `${100 * strength(shades[row][column])}%`)
     if (!selectable) return
     const label = `${text}: ${classes[row]}, predicted ${classes[column]}`
     const button = makeButton(cell, text, label, () => this.board.command("choose", [row, column]))

@@ -1,6 +1,8 @@
 // Tables, formulas, sentences and code.
 
 import { children, make, makeButton, setLabel, setText, setTexts } from "../dom.js"
+import { plainNumber } from "../saving/csv.js"
+import { gridPicture } from "../saving/image.js"
 import { Card } from "./groups.js"
 
 export class Table extends Card {
@@ -24,6 +26,18 @@ export class Table extends Card {
         this.fillCell(cell, cells[at])
       })
     })
+  }
+
+  picture(theme) {
+    return gridPicture(theme, [this.panel.head.map(text => ({ text, bold: true })), ...this.texts])
+  }
+
+  numbers() {
+    return [this.panel.head, ...this.texts.map(row => row.map(plainNumber))]
+  }
+
+  get texts() {
+    return this.panel.rows.map(row => row.map(cell => cell.text ?? cell))
   }
 
   fillCell(cell, content) {

@@ -1,6 +1,7 @@
 // The network. A thicker edge is a larger weight; a negative one is orange and dashed.
 
 import { make, setText, signed } from "../dom.js"
+import { diagramNumbers } from "../saving/numbers.js"
 import { LayerEditor, unitName, WeightEditor } from "./editors.js"
 import { followDrags, reachOf } from "./hand.js"
 import {
@@ -60,6 +61,16 @@ export class Diagram extends Picture {
     this.weightEditor?.update(panel)
     this.area.style.minWidth = panel.editors?.shape ? `${4.1 * panel.layers.length}rem` : ""
     super.update(panel)
+  }
+
+  savedSize() {
+    const { layers } = this.panel
+    const tallest = Math.max(...layers.map(layer => layer.units)) * (layers[0].maps ? 2.2 : 0.95)
+    return [Math.max(36, 12 + 6 * layers.length), Math.max(22, tallest)]
+  }
+
+  numbers() {
+    return diagramNumbers(this.panel)
   }
 
   paint(pen, theme) {

@@ -35,8 +35,25 @@ export class Picture extends Card {
     this.paint(pen, this.board.theme)
   }
 
+  // For saving. A twin that is not on the page paints it, so nothing on show is disturbed.
+  picture(theme, changes = {}) {
+    const paper = Object.assign(new EventTarget(), { theme, readTheme() {} })
+    const twin = new this.constructor(paper, this.panel.kind)
+    twin.update({ ...this.panel, footer: null, editors: null, ...changes })
+    const [width, height] = this.savedSize().map(rems => Math.round(rems * theme.rem))
+    Object.assign(twin, { width, height }).repaint()
+    const draw = pen => pen.drawImage(twin.canvas, 0, 0, width, height)
+    return { width, height, legend: twin.entries, draw }
+  }
+
+  // In rem.
+  savedSize() {
+    return [this.width, this.height].map(pixels => pixels / this.board.theme.rem)
+  }
+
   // Each entry is a name and a function that draws its sample around (0, 0).
   setLegend(entries) {
+    this.entries = entries
     const { rem, text } = this.board.theme
     const state = JSON.stringify([entries.map(([name]) => name), rem, text])
     if (state === this.legendState) return
@@ -60,7 +77,7 @@ function resize(canvas, width, height) {
 }
 
 export function clearedPen(canvas, width, height, theme) {
-  const scale = window.devicePixelRatio
+  const scale = theme.scale ?? window.devicePixelRatio
   resize(canvas, Math.round(width * scale), Math.round(height * scale))
   const pen = canvas.getContext("2d")
   pen.setTransform(scale, 0, 0, scale, 0, 0)
@@ -97,8 +114,8 @@ export function write(pen, theme, text, x, y, options = {}) {
   pen.globalAlpha = 1
 }
 
-export function textWidth(pen, theme, text, size) {
-  pen.font = `400 ${size * theme.rem}px ${theme.font}`
+export function textWidth(pen, theme, text, size, bold = false) {
+  pen.font = `${bold ? 600 : 400} ${size * theme.rem}px ${theme.font}`
   return pen.measureText(text).width
 }
 

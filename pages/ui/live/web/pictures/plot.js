@@ -1,6 +1,7 @@
 // Two axes, and on them fields of colour, lines and marks.
 
 import { make, setText } from "../dom.js"
+import { plotNumbers } from "../saving/numbers.js"
 import { followDrags, reachOf } from "./hand.js"
 import {
   clearedPen,
@@ -97,6 +98,19 @@ export class Plot extends Picture {
     if (panel.drag) Object.assign(this.canvas, { tabIndex: 0 })
     else this.canvas.removeAttribute("tabindex")
     this.canvas.ariaDescription = panel.drag ? `${panel.drag.hint}. ${KEYS}` : null
+  }
+
+  picture(theme) {
+    const { y, title } = this.panel
+    return super.picture(theme, { y: { ...y, label: y.label || title } })
+  }
+
+  savedSize() {
+    return this.panel.square ? [30, 28] : [36, 22]
+  }
+
+  numbers() {
+    return plotNumbers(this.panel)
   }
 
   paint(pen, theme) {
