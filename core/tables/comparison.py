@@ -172,9 +172,14 @@ def cross_validation(
     if groups is not None:
         groups = groups[np.concatenate([split.test for split in splits])]
         if dataset.split_by == "blocks":
-            moments, groups = np.unique(groups, return_inverse=True)
-            groups = groups * _STRETCHES // len(moments)
+            groups = stretches(groups)
     return CrossValidation(tuple(scores), groups, diverged, dataset.split_by == "blocks")
+
+
+def stretches(times: Array) -> Array:
+    """The stretch of time that each row falls in."""
+    moments, order = np.unique(times, return_inverse=True)
+    return order * _STRETCHES // len(moments)
 
 
 def baseline_recipe(dataset: Dataset, recipe: Recipe) -> Recipe:

@@ -36,12 +36,28 @@ def show(dataset: Dataset, upload: int) -> None:
             _show_heading(column, column.name in dataset.left_out)
             if dataset.classes:
                 plot = overview.class_bars(column, dataset.rows, classes)
-                traces = _bars(plot, names)
+                traces, measure = _bars(plot, names), "Rows"
+                heights = [(f"Rows of {name}", y) for name, y in zip(names, plot.y, strict=False)]
             else:
                 plot = overview.target_points(column, dataset.rows, dataset.labels)
-                traces = _points(plot)
-            alt = "This column against the target"
-            show_figure(traces, _layout(plot), key=f"trainer:plot:{place}", alt=alt, height=_HEIGHT)
+                traces, measure = _points(plot), dataset.target
+                heights = [(measure, plot.y)]
+            values = [plot.names[round(x)] for x in plot.x] if plot.names else plot.x
+            layout = _layout(plot)
+            labelled = {
+                "xaxis": layout["xaxis"] | {"title": chart_text(column.name[:60])},
+                "yaxis": {"title": chart_text(measure[:40])},
+                "showlegend": bool(dataset.classes),
+            }
+            show_figure(
+                traces,
+                layout,
+                key=f"trainer:plot:{place}",
+                alt=f"{dataset.target[:60]} against {column.name[:60]}",
+                height=_HEIGHT,
+                columns=[(column.name, values), *heights],
+                saved_layout=labelled,
+            )
 
 
 def _show_legend(names: list[str]) -> None:

@@ -227,4 +227,14 @@ def _interval_chart(results: dict[str, CrossValidation], task: str) -> None:
             traces.append(points | style | {"hoverinfo": "x"})
     title, ticks = ("R²", ".2f") if task == "number" else ("Accuracy", ".1%")
     layout = {"xaxis": {"title": title, "tickformat": ticks}, "yaxis": {"range": [1.5, -0.5]}}
-    show_figure(traces, layout, key="trainer:intervals", alt=f"{title} with intervals", height=170)
+    lows, highs = zip(*(result.interval for result in results.values()), strict=True)
+    folds = zip(*(result.folds for result in results.values()), strict=True)
+    columns = [
+        ("Model", list(results)),
+        (title, [result.headline for result in results.values()]),
+        ("95% interval from", lows),
+        ("95% interval to", highs),
+        *((f"Fold {at}", [each.headline for each in fold]) for at, fold in enumerate(folds, 1)),
+    ]
+    alt = f"Cross-validated {HEADLINES[task]}: 95% intervals and single folds"
+    show_figure(traces, layout, key="trainer:intervals", alt=alt, height=170, columns=columns)

@@ -13,12 +13,18 @@ from thetalab.core.tables.export import export
 from thetalab.core.tables.prediction import DIVERGED, has_diverged, predicting
 from thetalab.core.tables.preparing.preprocessing import Preprocessing
 from thetalab.core.tables.text import listed
+from thetalab.core.tables.training.parts import Part
+from thetalab.core.tables.training.scores import AnyScores
 from thetalab.pages.ui.jobs import run_job
+from thetalab.pages.ui.report import report_button
 from thetalab.pages.ui.state import state_of
 from thetalab.pages.ui.text import plain, prose
 from thetalab.pages.ui.uploader import forget_upload, upload_one
 
+from .report import Scored, run_report
+from .shared.fairness import scores_by_row
 from .shared.live import show_findings, show_player, show_waiting
+from .shared.numbers import current_rivals
 from .shared.state import TrainerState, current_scores
 from .shared.trial import Trial
 from .shared.widgets import MOST_ROWS, show_rows
@@ -50,6 +56,8 @@ def show(trial: Trial) -> None:
         upload_one("trainer:model:upload", "A model file (.npz) that you saved", _load)
     if model:
         with taking:
+            if scores and not loaded:
+                _show_write_ups(trial, scores)
             _show_downloads(model, name)
         _show_predictions(model, model if loaded else trial.moment)
 
@@ -67,6 +75,19 @@ def _unload() -> None:
 
 def _receive_rows(data: bytes, name: str) -> None:
     state_of(TrainerState).new_rows = read_table(data, name)
+
+
+def _show_write_ups(trial: Trial, scores: dict[Part, AnyScores]) -> None:
+    st.subheader("Download the run", anchor=False)
+    run, buttons = trial.run, st.container(horizontal=True)
+    with st.container():  # For the progress of comparisons that the first view has not yet made.
+        rivals = current_rivals(trial) if run.number else None
+        by_row = scores_by_row(trial)
+    scored = Scored(
+        {part: each.at(trial.threshold()) for part, each in scores.items()}, rivals, by_row
+    )
+    with buttons:
+        report_button(partial(run_report, run, scored), run.dataset.target)
 
 
 def _show_downloads(model: Model, name: str) -> None:
@@ -118,7 +139,7 @@ def _show_predictions(model: Model, origin: Hashable) -> None:
         st.markdown(f"Rows predicted from {plain(table.name)}: {len(table):,}{cut}.")
     if result.notes:
         st.info(prose(" ".join(result.notes[:12])), icon=":material/info:")
-    show_rows(result.columns(slice(MOST_ROWS)), "Predictions", height=260)
+    show_rows(result.columns(slice(MOST_ROWS)), "Predictions", height=260, saves=False)
 
 
 def _predicting(model: Model, table: Table) -> Generator[Step, None, Predictions]:

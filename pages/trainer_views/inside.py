@@ -48,7 +48,7 @@ def _gradients(layers: list[LayerReport]) -> Panel:
         [line(points, BLUE), marks(points, colour=BLUE, size=0.3, labels=labels)],
         description=f"Gradient sizes from layer 1 to the output: {', '.join(labels)}",
         height=12,
-    )
+    ) | {"columns": [("Layer", numbers), ("Size of the gradient", sizes)]}
 
 
 def _histogram(name: str, layer: LayerReport) -> Panel:
@@ -56,6 +56,7 @@ def _histogram(name: str, layer: LayerReport) -> Panel:
     x = np.repeat(layer.edges, 3)[1:-1]
     y = np.append(np.outer(100 * layer.shares, [0, 1, 1]), 0)
     dead = f", {layer.dead} of {layer.units} dead" if layer.dead else ""
+    bars = {"From": layer.edges[:-1], "To": layer.edges[1:], "% of values": 100 * layer.shares}
     return plot(
         name + dead,
         axis("Activation", layer.edges[0], layer.edges[-1]),
@@ -63,4 +64,4 @@ def _histogram(name: str, layer: LayerReport) -> Panel:
         [line(np.column_stack([x, y]), BLUE)],
         description=f"{name}: a histogram of activations from {x[0]:.2g} to {x[-1]:.2g}",
         height=10.5,
-    )
+    ) | {"columns": list(bars.items())}

@@ -46,8 +46,15 @@ def show_both_splits(trial: Trial, test: AnyScores) -> None:
         held_out = f"Groups in the test rows: {count:,}. With few, chance moves this score a lot."
     task = dataset.task
     fair.metric(f"Fair {HEADLINES[task]}", headline_text(test.headline, task), help=held_out)
-    if trial.has_ended:
-        with by_row:
-            if scores := long_job(trial, "by rows", run.recipe, run.scoring_by_rows, trial.seconds):
-                flattered = headline_text(scores.at(trial.threshold()).headline, task)
-                st.metric("If split by row", flattered, help=BY_ROW)
+    with by_row:
+        if scores := scores_by_row(trial):
+            st.metric("If split by row", headline_text(scores.headline, task), help=BY_ROW)
+
+
+def scores_by_row(trial: Trial) -> AnyScores | None:
+    """None while they are awaited, and for a run that has not ended or is split by row anyway."""
+    run = trial.run
+    if not trial.has_ended or run.dataset.split_by == "rows":
+        return None
+    scores = long_job(trial, "by rows", run.recipe, run.scoring_by_rows, trial.seconds)
+    return scores.at(trial.threshold()) if scores else None

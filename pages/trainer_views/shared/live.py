@@ -6,9 +6,10 @@ import streamlit as st
 
 from thetalab.core.tables.diagnosis import Finding, diagnose, figure
 from thetalab.labs.panels.layout import Panel, row
+from thetalab.pages.ui.findings import warn_of
 from thetalab.pages.ui.live import play
 from thetalab.pages.ui.state import state_of
-from thetalab.pages.ui.text import prose, show_error
+from thetalab.pages.ui.text import show_error
 
 from .state import TrainerState, reset
 from .trial import LONGEST_UNASKED, Trial
@@ -55,11 +56,7 @@ def _seek() -> None:
 def show_findings(trial: Trial) -> list[Finding]:
     run = trial.run
     findings = diagnose(run).findings
-    for finding in findings:
-        st.warning(
-            f"**{finding.name}.** {prose(finding.evidence)} {finding.advice}",
-            icon=":material/troubleshoot:",
-        )
+    warn_of(findings)
     if run.training.outcome == "stopped early":
         st.caption(f"Stopped early, and kept the thetas of epoch {run.training.kept.epoch:,}.")
     return findings

@@ -34,19 +34,26 @@ def show_number_scores(scores: NumberScores, target: str, name: str, about: str)
         cut = f"; {MOST_POINTS} are drawn" if len(scores.labels) > MOST_POINTS else ""
         st.caption(f"{len(scores.labels):,} rows{cut}. Errors are in the unit of {plain(target)}.")
     with plots:
-        show(_error_plots(scores), key="trainer:errors")
+        show(error_plots(scores, f"{name} rows"), key="trainer:errors")
+
+
+def current_rivals(trial: Trial) -> dict[str, NumberScores] | None:
+    run = trial.run
+    identity = trial.choices, run.recipe.split, run.recipe.seed
+    return run_job("trainer:rivals", identity, lambda: simple_rivals(run))
+
+
+def rivals_table(scores: NumberScores, rivals: dict[str, NumberScores]) -> Panel:
+    lines = [
+        [name, headline_text(each.r2, "number"), amount(each.rmse), amount(each.mae)]
+        for name, each in {"Your network": scores, **rivals}.items()
+    ]
+    return table("On the same test rows", ["Model", "R²", "RMSE", "MAE"], lines)
 
 
 def show_rivals(trial: Trial, scores: NumberScores) -> None:
-    run = trial.run
-    identity = trial.choices, run.recipe.split, run.recipe.seed
-    if rivals := run_job("trainer:rivals", identity, lambda: simple_rivals(run)):
-        lines = [
-            [name, headline_text(each.r2, "number"), amount(each.rmse), amount(each.mae)]
-            for name, each in {"Your network": scores, **rivals}.items()
-        ]
-        head = ["Model", "R²", "RMSE", "MAE"]
-        show(table("On the same test rows", head, lines), key="trainer:rivals:table")
+    if rivals := current_rivals(trial):
+        show(rivals_table(scores, rivals), key="trainer:rivals:table")
     st.caption(
         "The network learns the target scaled to a spread of 1. Its cost is half the mean squared "
         "error on that scale, so always giving the mean costs 0.5."
@@ -70,7 +77,8 @@ def curve_drawer(run: Run, height: float) -> Callable[[Network], Panel | None]:
         reach = 10 * (y["high"] - y["low"])  # A canvas cannot draw to a runaway value.
         curve[:, 1] = curve[:, 1].clip(y["low"] - reach, y["high"] + reach)
         about = f"The network's {target} for each {feature}, drawn through the rows"
-        return plot("Fitted curve", x, y, [*dots, line(curve)], description=about, height=height)
+        layers = [*dots, line(curve) | {"series": "Network"}]
+        return plot("Fitted curve", x, y, layers, description=about, height=height)
 
     return draw
 
@@ -80,7 +88,9 @@ def _around(label: str, values: Array) -> PlotAxis:
     return axis(label, values.min() - margin, values.max() + margin)
 
 
-def _error_plots(scores: NumberScores) -> Panel:
+def error_plots(scores: NumberScores, caption: str) -> Panel:
+    if len(scores.labels) > MOST_POINTS:
+        caption += f", {MOST_POINTS} of {len(scores.labels):,}"
     some = np.random.default_rng(0).permutation(len(scores.labels))[:MOST_POINTS]
     true, predicted, residuals = scores.labels[some], scores.predicted[some], scores.residuals[some]
     both, across = _around("True", np.append(true, predicted)), _around("Predicted", predicted)
@@ -88,8 +98,8 @@ def _error_plots(scores: NumberScores) -> Panel:
     def scatter(title: str, x: PlotAxis, y: PlotAxis, points: Array, ideal: list[float]) -> Panel:
         perfect = line(np.column_stack([[x["low"], x["high"]], ideal]), GREY, dashed=True)
         about = f"{title}. Perfect answers would lie on the dashed line."
-        layers = [perfect, marks(points, colour=BLUE, size=0.16)]
-        return plot(title, x, y, layers, description=about, height=14)
+        layers = [perfect, marks(points, colour=BLUE, size=0.16) | {"series": "Rows"}]
+        return plot(title, x, y, layers, description=about, height=14) | {"caption": caption}
 
     return row(
         scatter(

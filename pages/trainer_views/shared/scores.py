@@ -55,13 +55,15 @@ def _show_class_scores(scores: Scores, classes: tuple[str, ...], name: str, abou
             f"Positive means {positive}{threshold}."
         )
     with matrix[0] if beside else st.container():
-        confusion_table(scores.confusion, classes, key="trainer:confusion")
-    if not np.isnan(scores.auc):
+        confusion_table(scores.confusion, classes, key="trainer:confusion", caption=f"{name} rows")
+    if roc := roc_plot(scores, f"{name} rows"):
         with curve:
-            show(_roc(scores), key="trainer:roc")
+            show(roc, key="trainer:roc")
 
 
-def _roc(scores: Scores) -> Panel:
+def roc_plot(scores: Scores, caption: str) -> Panel | None:
+    if np.isnan(scores.auc):
+        return None
     curve = 100 * np.column_stack(scores.roc[:2])
     kept = np.unique(np.linspace(0, len(curve) - 1, MOST_ROC_POINTS).round().astype(int))
     chosen = 100 * np.array([[1 - scores.specificity, scores.sensitivity]])
@@ -71,9 +73,9 @@ def _roc(scores: Scores) -> Panel:
         axis("Found, %", -3, 103),
         [
             line(np.array([[0, 0], [100, 100]]), GREY, dashed=True),
-            line(curve[kept], BLUE),
-            marks(chosen, colour=ORANGE),
+            line(curve[kept], BLUE) | {"series": "Curve"},
+            marks(chosen, colour=ORANGE) | {"series": "Threshold in use"},
         ],
         description=f"ROC curve with an area of {scores.auc:.3f}",
         height=14,
-    )
+    ) | {"caption": caption}

@@ -1,12 +1,15 @@
 """Rows as a grid, and a widget for part of a setting."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from thetalab.core.csv_output import to_csv
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables import Column
+from thetalab.core.tables.text import name_words
 
 MOST_ROWS = 200
 MOST_COLUMNS = 60
@@ -15,12 +18,29 @@ Value = TypeVar("Value")
 NamedCells = tuple[str, Sequence[Any]]
 
 
-def show_rows(columns: Sequence[NamedCells], alt: str, height: Any = "auto") -> None:
+def show_rows(
+    columns: Sequence[NamedCells], alt: str, height: Any = "auto", saves: bool = True
+) -> None:
     """The grid draws every cell and name as plain text."""
     # Positions stand in for the names, which may repeat.
     cells = {str(place): values for place, (_, values) in enumerate(columns)}
     names = {str(place): name for place, (name, _) in enumerate(columns)}
-    st.dataframe(cells, height=height, hide_index=True, column_config=names, alt=alt)
+    with st.container(gap=None, horizontal_alignment="right"):
+        st.dataframe(cells, height=height, hide_index=True, column_config=names, alt=alt)
+        if saves:
+            st.download_button(
+                ":small[Save as CSV]",
+                partial(_as_csv, list(names.values()), list(cells.values())),
+                "-".join(name_words(alt.replace("'", ""))) + ".csv",
+                "text/csv",
+                type="tertiary",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+
+
+def _as_csv(names: list[str], columns: list[Sequence[Any]]) -> bytes:
+    return to_csv(names, zip(*columns, strict=True)).encode("utf-8-sig")
 
 
 def cells_of(columns: Sequence[Column], rows: Array) -> list[NamedCells]:
