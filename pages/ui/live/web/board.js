@@ -7,6 +7,7 @@ import { Confusion } from "./panels/confusion.js"
 import { Gallery, Shares } from "./panels/gallery.js"
 import { Fold, Framed, Group, Slots } from "./panels/groups.js"
 import { Button, Choices, NumberInput, Select, Slider, Toggle } from "./panels/inputs.js"
+import { LESSON_VIEWS } from "./panels/lesson.js"
 import { Code, Notes, Paragraph, Table } from "./panels/text.js"
 import { Transport } from "./panels/transport.js"
 import { Diagram } from "./pictures/diagram.js"
@@ -18,7 +19,7 @@ import { addSaveButton } from "./saving/button.js"
 import { ChartCorner } from "./saving/chart.js"
 
 const read = async name => (await fetch(new URL(name, import.meta.url))).text()
-const SHEETS = ["board.css", "controls.css", "pictures.css", "gallery.css"]
+const SHEETS = ["board.css", "controls.css", "pictures.css", "gallery.css", "lesson.css"]
 const STYLE = (await Promise.all(SHEETS.map(read))).join("")
 const LOST = "The connection to Theta Lab is lost, so nothing moves. Trying again…"
 
@@ -54,6 +55,7 @@ const VIEWS = {
   thumbnails: Choices,
   several: Choices,
   button: Button,
+  ...LESSON_VIEWS,
 }
 
 export class Board extends EventTarget {

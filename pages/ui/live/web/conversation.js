@@ -18,6 +18,7 @@ export class Conversation {
     Object.assign(this, { ask, onLink })
     this.board = new Board(parent, (...command) => this.command(...command))
     this.board.addEventListener("release", () => this.refresh())
+    this.board.addEventListener("stale", () => this.refresh())
   }
 
   // Of the commands that wait in a row with the same `stroke`, only the latest is sent.
