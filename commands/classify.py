@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 
 def add_parsers(subparsers: Any) -> None:
-    parser = subparsers.add_parser("classify", help="classify brain MRI slices (for teaching)")
+    parser = subparsers.add_parser(
+        "classify", help="classify MRI slices (for teaching), or pictures with your own model"
+    )
     parser.add_argument(
         "paths",
         metavar="PATH",
@@ -27,7 +29,7 @@ def add_parsers(subparsers: Any) -> None:
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print one JSON value")
     output.add_argument("--csv", action="store_true", help="print a CSV table")
-    parser.set_defaults(run=classify_scans)
+    parser.set_defaults(run=classify)
 
     parser = subparsers.add_parser("download", help="fetch the public MRI set into your cache")
     parser.add_argument("--from", dest="zip", metavar="FILE", help="use Kaggle's zip instead")
@@ -35,14 +37,40 @@ def add_parsers(subparsers: Any) -> None:
     parser.set_defaults(run=download_scans)
 
 
-def classify_scans(arguments: argparse.Namespace) -> None:
+def classify(arguments: argparse.Namespace) -> None:
     from threadpoolctl import threadpool_limits
 
+    model = _model(arguments)
+    threadpool_limits(1)  # The batches use the cores, and BLAS's own threads would get in the way.
+    (_classify_pictures if model.kind == "pictures" else _classify_scans)(model, arguments)
+
+
+def _classify_pictures(model: "Model", arguments: argparse.Namespace) -> None:
+    from thetalab.core.pictures.predicting.report import report, report_csv
+    from thetalab.core.pictures.reading import read_in_order
+
+    rows = with_progress(report(model, with_progress(read_in_order(_expanded(arguments.paths)))))
+    if arguments.json:
+        print_json(rows)
+    elif arguments.csv:
+        print(report_csv(model.classes, rows).replace("\r\n", "\n"), end="")
+    else:
+        print("\n".join(printable(_picture_line(row)) for row in rows))
+
+
+def _picture_line(row: dict[str, Any]) -> str:
+    if row["status"] != "classified":
+        return _line(row)
+    likeliest = sorted(row["probabilities"].items(), key=lambda item: -item[1])[:3]
+    shares = ", ".join(f"{name} {value:.0%}" for name, value in likeliest)
+    return f"{row['file']}: {row['label']} ({shares}) {row['caution'] or ''}".rstrip()
+
+
+def _classify_scans(model: "Model", arguments: argparse.Namespace) -> None:
     from thetalab.core.scans.predicting.classify import classify_files
     from thetalab.core.scans.predicting.report import report, report_csv
 
-    threadpool_limits(1)  # The batches use the cores, and BLAS's own threads would get in the way.
-    classified = with_progress(classify_files(_model(arguments), _expanded(arguments.paths)))
+    classified = with_progress(classify_files(model, _expanded(arguments.paths)))
     if arguments.json:
         print_json(report(classified))
     elif arguments.csv:
@@ -62,18 +90,13 @@ def _expanded(paths: list[str]) -> list[str]:
 
 
 def _model(arguments: argparse.Namespace) -> "Model":
+    from thetalab.core.classifying import model_named
     from thetalab.core.errors import InputError
     from thetalab.core.files import read_path
-    from thetalab.core.scans.predicting.models import (
-        SHIPPED,
-        load_scan_model,
-        model_from_thetas,
-        shipped_model,
-    )
+    from thetalab.core.scans.predicting.models import model_from_thetas
 
     if not arguments.thetas:
-        name = arguments.model
-        return shipped_model(name) if name in SHIPPED else load_scan_model(name)
+        return model_named(arguments.model)
     from thetalab.core.scans.reading.classic import read_theta
 
     thetas = []

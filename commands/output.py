@@ -4,7 +4,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Sequence
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -17,6 +17,19 @@ def print_json(value: object) -> None:
 def printable(text: object) -> str:
     """Users' text on one line, without control characters that a terminal would obey."""
     return "".join(letter if letter.isprintable() else " " for letter in str(text))
+
+
+def tell(messages: Iterable[str]) -> None:
+    """Notes and warnings, apart from the result."""
+    for message in filter(None, messages):
+        print(printable(message), file=sys.stderr)
+
+
+def confusion_lines(classes: Sequence[str], confusion: Any) -> list[str]:
+    names = [printable(name)[:13] for name in classes]
+    width = 2 + max(len(str(cell)) for cell in (*names, *confusion.flat))
+    rows = [("true \\ said", *names), *zip(names, *confusion.T, strict=True)]
+    return [f"{name:>13}" + "".join(f"{cell:>{width}}" for cell in cells) for name, *cells in rows]
 
 
 def with_progress(work: Generator[Any, None, Result]) -> Result:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from thetalab.commands.destination import PREDICTIONS, check_destination, export_kind
-from thetalab.commands.output import print_json, printable, with_progress
+from thetalab.commands.output import print_json, printable, tell, with_progress
 from thetalab.core.errors import InputError
 from thetalab.core.files import write_whole
 
@@ -43,7 +43,9 @@ def add_parsers(subparsers: Any) -> None:
     for flag, what in (("--keep", "use a column that is left out"), ("--drop", "leave one out")):
         train.add_argument(flag, metavar="COL", action="append", default=[], help=what)
     train.add_argument("--preset", metavar="NAME", help="classic, overfitting, divergence, ...")
-    train.add_argument("--layers", type=_layers, metavar="32,16", help="hidden layers; 0 for none")
+    train.add_argument(
+        "--layers", type=layer_sizes, metavar="32,16", help="hidden layers; 0 for none"
+    )
     for flag, (kind, metavar, text) in _RECIPE_OPTIONS.items():
         train.add_argument(flag, type=kind, metavar=metavar, help=text)
     train.add_argument("--folds", type=int, metavar="K", help="also cross-validate on all rows")
@@ -65,11 +67,11 @@ def add_parsers(subparsers: Any) -> None:
     export.set_defaults(run=export_table)
 
 
-def _layers(text: str) -> tuple[int, ...]:
+def layer_sizes(text: str) -> tuple[int, ...]:
     try:
         return () if text.strip() in ("", "0", "none") else tuple(map(int, text.split(",")))
     except ValueError:
-        raise argparse.ArgumentTypeError("give each hidden layer's units, as in 32,16") from None
+        raise argparse.ArgumentTypeError("give each layer's size, as in 32,16") from None
 
 
 def train_table(arguments: argparse.Namespace) -> None:
@@ -94,8 +96,8 @@ def train_table(arguments: argparse.Namespace) -> None:
         print_json(report)
     else:
         print(*map(printable, table_report.summary(report)), sep="\n")
-    _tell([*report["notes"], *report["warnings"], report["hint"]])
-    _tell([*report["findings"], report.get("cv_warning", "")])
+    tell([*report["notes"], *report["warnings"], report["hint"]])
+    tell([*report["findings"], report.get("cv_warning", "")])
 
 
 def _recipe(arguments: argparse.Namespace, dataset: "Dataset") -> "Recipe":
@@ -124,7 +126,7 @@ def predict_table(arguments: argparse.Namespace) -> None:
     elif not arguments.out:
         lines = result.csv().splitlines()
         print("\n".join(map(printable, lines) if sys.stdout.isatty() else lines))
-    _tell(result.notes)
+    tell(result.notes)
 
 
 def export_table(arguments: argparse.Namespace) -> None:
@@ -144,9 +146,4 @@ def _save(model: "Model", out: str) -> None:
 
     write_whole(out, export(model, Path(out).suffix))
     if has_diverged(model):
-        _tell([DIVERGED])
-
-
-def _tell(messages: list[str]) -> None:
-    for message in filter(None, messages):
-        print(printable(message), file=sys.stderr)
+        tell([DIVERGED])

@@ -1,5 +1,6 @@
 """Gather small pictures into a labelled set of one shape, and find which must stay together."""
 
+import os
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 
@@ -10,8 +11,9 @@ from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
 from thetalab.core.reading.listing import Source
 
+from . import digits
 from .copies import find_groups
-from .picture_set import MOST_PREVIEWS, USUAL_SIDE, PictureSet, Shape, Skipped
+from .picture_set import MOST_PREVIEWS, USUAL_SIDE, PictureSet, Shape, Skipped, none_usable
 from .preparation import resized
 from .reading import SmallPicture, folder_classes, read_pictures
 from .reading.classes import natural_order
@@ -23,20 +25,32 @@ _DIGIT_SIDE = 28
 _NO_CLASS = "It is in no class's folder."
 
 
+def read_named(
+    paths: Sequence[str | os.PathLike[str]], side: int | None = None
+) -> Generator[Step, None, PictureSet]:
+    """The set in these paths. "digits" is the bundled one, unless a folder here has that name."""
+    if list(paths) != [digits.NAME] or os.path.isdir(digits.NAME):
+        return (yield from read_set(paths, side))
+    _check_side(side)
+    bundled = digits.digits()
+    pixels = yield from resized(list(bundled.pixels), Shape(1, *[side or _DIGIT_SIDE] * 2))
+    return replace(bundled, pixels=pixels, previews=pixels)
+
+
 def read_set(
     sources: Iterable[Source], side: int | None = None
 ) -> Generator[Step, None, PictureSet]:
     """Class folders, in a folder or a zip, as a set."""
-    if side is not None and not SMALLEST_SIDE <= side <= PREVIEW_SIDE:
-        raise InputError(f"The size must be from {SMALLEST_SIDE} to {PREVIEW_SIDE} pixels.")
+    _check_side(side)
     pictures, skipped = yield from part(read_pictures(sources, side or USUAL_SIDE), 0, 0.6)
     if not pictures:
-        raise InputError(none_read(skipped))
+        raise InputError(none_usable(skipped))
     labels = folder_classes([picture.name for picture in pictures])
     if len(set(labels) - {""}) < 2:
         raise InputError(
             "Training needs at least two classes. Put each class's pictures in a folder that is "
-            "named after it." + (f" {_first(skipped)}" if skipped else "")
+            "named after it."
+            + (f" Left out {skipped[0].name}: {skipped[0].reason}" if skipped else "")
         )
     found = yield from part(gather(pictures, labels, side=side), 0.6, 1)
     return replace(found, skipped=(*skipped, *found.skipped))
@@ -53,6 +67,7 @@ def gather(
 
     Pictures with the same number in `bursts` stay together, unless it is -1.
     """
+    _check_side(side)
     classes = classes or sorted(set(labels) - {""}, key=natural_order)
     if len(classes) > MOST_CLASSES:
         raise InputError(f"There are {len(classes):,} classes; the limit is {MOST_CLASSES:,}.")
@@ -65,7 +80,7 @@ def gather(
         if at % 2000 == 0:
             yield Step(0, "Sorting the pictures")
     if not kept:
-        raise InputError(none_read(skipped))
+        raise InputError(none_usable(skipped))
     order = sorted(kept, key=kept.__getitem__)
     pictures, number_of = [pictures[at] for at in order], {c: n for n, c in enumerate(classes)}
     together = _burst_numbers(pictures, [bursts[at] if bursts is not None else -1 for at in order])
@@ -83,12 +98,9 @@ def gather(
     )
 
 
-def none_read(skipped: Sequence[Skipped]) -> str:
-    return f"No picture could be used. {_first(skipped)}" if skipped else "There are no pictures."
-
-
-def _first(skipped: Sequence[Skipped]) -> str:
-    return f"Skipped {skipped[0].name}: {skipped[0].reason}"
+def _check_side(side: int | None) -> None:
+    if side is not None and not SMALLEST_SIDE <= side <= PREVIEW_SIDE:
+        raise InputError(f"The size must be from {SMALLEST_SIDE} to {PREVIEW_SIDE} pixels.")
 
 
 def _burst_numbers(pictures: Sequence[SmallPicture], given: list[int]) -> Array:

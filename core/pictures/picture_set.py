@@ -85,6 +85,12 @@ class PictureSet:
         )
 
 
+def none_usable(skipped: Sequence[Skipped]) -> str:
+    if not skipped:
+        return "There are no pictures."
+    return f"No picture could be used. {skipped[0].name}: {skipped[0].reason}"
+
+
 def as_image(picture: Array) -> Image.Image:
     """One picture of a set, to show or save."""
     return Image.fromarray(picture[0] if len(picture) == 1 else picture.transpose(1, 2, 0))

@@ -16,6 +16,8 @@ from thetalab.core.reading.listing import ListedFile, MemoryFile, Source, list_f
 
 from .shrinking import PREVIEW_SIDE, SmallPicture, small_picture
 
+Found = list[SmallPicture | Skipped]
+
 _UNKNOWN = "This is not a JPEG, PNG, TIFF, BMP, GIF, WebP or AVIF picture."
 _BATCH_FILES, _BATCH_BYTES = 32, 2**18  # Under a tenth of a second's work.
 
@@ -27,20 +29,24 @@ def read_pictures(
 
     Very many pictures are shrunk straight to the `side` that they are wanted at, to save memory.
     """
-    pictures: list[SmallPicture] = []
-    skipped: list[Skipped] = []
+    found = yield from read_in_order(sources, side)
+    pictures = [each for each in found if isinstance(each, SmallPicture)]
+    return pictures, [each for each in found if isinstance(each, Skipped)]
+
+
+def read_in_order(
+    sources: Iterable[Source], side: int | None = None
+) -> Generator[Step, None, Found]:
+    found: Found = []
     with ExitStack() as archives:
         files = yield from list_files(sources, archives)
         _check_count(len(files))
         decode = partial(_decode_all, side if side and len(files) > MOST_PREVIEWS else PREVIEW_SIDE)
-        for done, found in enumerate(chain.from_iterable(in_parallel(decode, _batches(files)))):
-            if isinstance(found, Skipped):
-                skipped.append(found)
-            else:
-                pictures += found
-                _check_count(len(pictures))
+        for done, pages in enumerate(chain.from_iterable(in_parallel(decode, _batches(files)))):
+            found += pages
+            _check_count(len(found))
             yield Step(done / len(files), f"Reading file {done + 1:,} of {len(files):,}")
-    return pictures, skipped
+    return found
 
 
 def _check_count(count: int) -> None:
@@ -63,11 +69,11 @@ def _batches(files: list[ListedFile]) -> Iterator[list[MemoryFile | Skipped]]:
     yield batch
 
 
-def _decode_all(side: int, batch: list[MemoryFile | Skipped]) -> list[list[SmallPicture] | Skipped]:
-    return [file if isinstance(file, Skipped) else _decode(file, side) for file in batch]
+def _decode_all(side: int, batch: list[MemoryFile | Skipped]) -> list[Found]:
+    return [[file] if isinstance(file, Skipped) else _decode(file, side) for file in batch]
 
 
-def _decode(file: MemoryFile, side: int) -> list[SmallPicture] | Skipped:
+def _decode(file: MemoryFile, side: int) -> Found:
     def shrink(image: Image.Image, page: int) -> SmallPicture:
         if not page:
             return small_picture(file.name, image, side)
@@ -76,4 +82,4 @@ def _decode(file: MemoryFile, side: int) -> list[SmallPicture] | Skipped:
     try:
         return list(read_pages(file.data, shrink, _UNKNOWN))
     except InputError as error:
-        return Skipped(file.name, str(error))
+        return [Skipped(file.name, str(error))]

@@ -26,7 +26,7 @@ class SmallPicture(NamedTuple):
 
 def small_picture(name: str, image: Image.Image, side: int = PREVIEW_SIDE) -> SmallPicture:
     image.draft(None, (4 * PREVIEW_SIDE,) * 2)  # A large JPEG can be decoded at up to an eighth.
-    image, opacity, _ = upright(image, "L" if image.mode in ("1", "L") else "RGB", _to_bytes)
+    image, opacity, _ = upright(image, "L" if image.mode in ("1", "L") else "RGB", to_bytes)
     if opacity:
         image = _on_plain_ground(image, opacity)
     small = image.resize([min(side, each) for each in image.size], Image.Resampling.BILINEAR)
@@ -44,7 +44,7 @@ def _on_plain_ground(image: Image.Image, opacity: Image.Image) -> Image.Image:
     return Image.composite(image, ground, opacity)
 
 
-def _to_bytes(values: Array) -> Image.Image:
+def to_bytes(values: Array) -> Image.Image:
     """Dark pictures stay dark, because brightness may be what tells the classes apart."""
     levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
     levels -= min(0, levels.min())

@@ -1,8 +1,7 @@
-"""A model's answers for pictures, and where in a picture it finds them."""
+"""A model's answers for pictures."""
 
 import os
 from collections.abc import Generator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +11,12 @@ from thetalab.core.jobs import Step, part
 from thetalab.core.model import Model, load_model
 from thetalab.core.nn import Network
 from thetalab.core.nn.arrays import Array
-from thetalab.core.nn.passes import with_bias
-
-from .novelty import unfamiliar
-from .preparation import DAMAGED, Preparation, preparation_of, resized
-from .reading import SmallPicture
+from thetalab.core.pictures.novelty import unfamiliar
+from thetalab.core.pictures.preparation import DAMAGED, Preparation, preparation_of, resized
+from thetalab.core.pictures.reading import SmallPicture
 
 UNFAMILIAR = "This is unlike anything in training, so the answer means little."
 _BLOCK = 256
-_COVER_PLACES = 12  # Along each side.
 
 
 class Answers(NamedTuple):
@@ -74,31 +70,3 @@ def probabilities(
             answers[at : at + size] = network.predict(preparation.inputs(pixels[at : at + size]))
     answers[np.isnan(answers).any(axis=1)] = 1 / answers.shape[1]  # Runaway thetas know nothing.
     return answers
-
-
-@np.errstate(all="ignore")
-def heat_map(model: Model, picture: Array, label: int) -> Array:
-    """How far each pixel speaks for a class (+) or against it (-).
-
-    A square of the usual colour covers one place after another. A pixel's heat is the mean fall
-    in the class's log odds while it is covered.
-    """
-    preparation, network = preparation_of(model), model.network
-    covers = _covers(*picture.shape[1:])
-    x = preparation.inputs(picture[None]).reshape(picture.shape)
-    shown = np.concatenate([x[None], x * ~covers[:, None]]).reshape(1 + len(covers), -1)
-    blocks = np.array_split(shown, min(len(shown), len(shown) // network.block_size + 1))
-    z = np.hstack([network.last_values(with_bias(block.T)).z for block in blocks])
-    log_odds = z[label] - np.logaddexp.reduce(np.delete(z, label, axis=0))
-    falls = np.tensordot(log_odds[0] - log_odds[1:], covers, 1)
-    return np.nan_to_num(falls / covers.sum(axis=0), posinf=0, neginf=0)
-
-
-def _covers(rows: int, columns: int) -> Array:
-    """Overlapping squares, each a quarter of the picture wide, as masks."""
-
-    def stripes(length: int) -> Array:
-        centres = np.linspace(0, length - 1, _COVER_PLACES)
-        return np.abs(np.arange(length) - centres[:, None]) <= max(0.5, length / 8)
-
-    return np.array([np.outer(*pair) for pair in product(stripes(rows), stripes(columns))])
