@@ -98,6 +98,13 @@ def gather(
     )
 
 
+def suited_shape(previews: Sequence[Array], side: int | None = None) -> Shape:
+    """How a network sees these. A stray picture decides neither the size nor the colour."""
+    channels = 3 if np.mean([len(picture) > 1 for picture in previews]) > 0.01 else 1
+    side = side or (_DIGIT_SIDE if _usual_side(previews) <= _DIGIT_SIDE else USUAL_SIDE)
+    return Shape(channels, side, side)
+
+
 def _check_side(side: int | None) -> None:
     if side is not None and not SMALLEST_SIDE <= side <= PREVIEW_SIDE:
         raise InputError(f"The size must be from {SMALLEST_SIDE} to {PREVIEW_SIDE} pixels.")
@@ -110,11 +117,13 @@ def _burst_numbers(pictures: Sequence[SmallPicture], given: list[int]) -> Array:
 
 
 def _stacked(small: list[Array], side: int | None) -> Generator[Step, None, tuple[Array, Array]]:
-    """A set's pixels and previews. One stray picture decides neither the size nor the colour."""
-    longest = np.median([max(picture.shape[1:]) for picture in small])
-    channels = 3 if np.mean([len(picture) > 1 for picture in small]) > 0.01 else 1
-    side = side or (_DIGIT_SIDE if longest <= _DIGIT_SIDE else USUAL_SIDE)
-    pixels = yield from resized(small, Shape(channels, side, side))
-    if longest <= side or len(small) > MOST_PREVIEWS:
+    """A set's pixels and previews."""
+    shape = suited_shape(small, side)
+    pixels = yield from resized(small, shape)
+    if _usual_side(small) <= shape.rows or len(small) > MOST_PREVIEWS:
         return pixels, pixels
-    return pixels, (yield from resized(small, Shape(channels, PREVIEW_SIDE, PREVIEW_SIDE)))
+    return pixels, (yield from resized(small, Shape(shape.channels, PREVIEW_SIDE, PREVIEW_SIDE)))
+
+
+def _usual_side(previews: Sequence[Array]) -> float:
+    return float(np.median([max(picture.shape[1:]) for picture in previews]))

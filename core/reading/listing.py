@@ -86,7 +86,7 @@ def _paired(files: list[ListedFile]) -> list[ListedFile]:
     ]
 
 
-def _member_name(member: zipfile.ZipInfo) -> str:
+def member_name(member: zipfile.ZipInfo) -> str:
     """macOS and Linux write UTF-8 without the flag that says so, and macOS splits off accents."""
     name = member.filename
     if not member.flag_bits & _UTF_8_FLAG:
@@ -181,7 +181,7 @@ class _Lister:
     def _zip(self, name: str, content: Path | io.BytesIO) -> list[ListedFile]:
         with errors_reported_as("The zip is damaged or incomplete."):
             archive = self._archives.enter_context(zipfile.ZipFile(content))
-        members = {_member_name(member): member for member in archive.infolist()}
+        members = {member_name(member): member for member in archive.infolist()}
         members = {
             path: member
             for path, member in members.items()
