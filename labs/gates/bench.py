@@ -5,6 +5,7 @@ link repeats the run.
 """
 
 from collections.abc import Iterable, Mapping
+from urllib.parse import parse_qsl, urlencode
 
 from thetalab.core.errors import InputError
 from thetalab.core.gates import GATES, ROW_NAMES, Circuit, Gate, preset_thetas, random_thetas
@@ -17,6 +18,7 @@ from . import options
 from .options import MOST_SEED, SIZES, THETAS
 
 FRAMES_A_RUN = 125
+_RUN = ("gate", "network", "seed", "rate", "changes", "epoch", "kept", *THETAS)
 
 
 class Bench:
@@ -139,11 +141,16 @@ class Bench:
         return not would_solve
 
     def choose_view(self, view: str) -> None:
-        """The thetas go along, but a challenge opens as it was left, or else unsolved."""
+        """The thetas go along, but a challenge opens as it was left, or else unsolved.
+
+        What was set or learnt before the challenge waits for the return to Explore.
+        """
         if view == self.view:
             return
+        if view == "challenge":
+            self._set_aside()
+        begun = self.is_set_by_hand
         if self.in_challenge:
-            begun = self.is_set_by_hand
             thetas = self.set_thetas(self.thetas)
             self.settings.assign({"draft": [self.gate.name, *thetas] if begun else None})
         elif view == "challenge" and self.draft:
@@ -156,6 +163,8 @@ class Bench:
         elif view == "steps" and self.player.playing:
             self.player.pause()
             self.update_link()
+        if view == "explore" or (self.in_challenge and not begun):
+            self._take_back()
         self.settings.assign({"view": view})
 
     def play(self) -> None:
@@ -177,6 +186,20 @@ class Bench:
             self.update_link()
         else:
             self.settings.assign({"rate": rate, "changes": None})
+
+    def _set_aside(self) -> None:
+        self.player.pause()
+        self.update_link()
+        values = self.settings.values
+        has_work = self.is_set_by_hand or "epoch" in values
+        is_the_challenge = self.draft == (self.gate.name, *self.thetas)
+        if has_work and not is_the_challenge and "explored" not in values:
+            run = {name: values[name] for name in _RUN if name in values}
+            self.settings.assign({"explored": urlencode(run, safe=",")})
+
+    def _take_back(self) -> None:
+        if run := dict(parse_qsl(self.settings.values.get("explored", ""))):
+            self.settings.assign({name: run.get(name) for name in _RUN} | {"explored": None})
 
     def _default_thetas(self) -> list[float]:
         if self.in_challenge:

@@ -286,3 +286,19 @@ def test_a_bad_value_in_a_link_falls_back_with_a_notice(name, bad):
     visit = GatesVisit(f"{name}={bad}&t1=5")
     assert visit.thetas == [-3, 5, 2]
     assert len(visit.frame["notices"]) == 1 and visit.link == {"t1": "5"}
+
+
+@pytest.mark.parametrize(
+    "work", [["t0=-1.5", "t2=4"], ["gate=xor", "Random thetas", "step", "step"]]
+)
+@pytest.mark.parametrize(
+    "away", [[], ["t1=7"], ["gate=nor", "t1=7", "view=surface", "view=challenge"]]
+)
+def test_explore_keeps_its_thetas_through_a_challenge(work, away):
+    visit = GatesVisit().do(*work)
+    screen = visit.screen
+    challenge = visit.do("view=challenge", *away).screen
+    visit = visit.reloaded().do("view=explore")
+    assert visit.screen == screen and "explored" not in visit.link
+    assert visit.do("view=challenge").screen == challenge
+    assert visit.do("view=explore").screen == screen
