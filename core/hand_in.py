@@ -21,7 +21,7 @@ class Attempt(TypedDict):
     """The run that met a goal. It holds no score."""
 
     link: str
-    thetas: str  # Base64 of little-endian float32, or "" for a large network.
+    thetas: str  # In Base64, or "" for a large network.
 
 
 def tidy_name(name: str) -> str:

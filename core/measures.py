@@ -30,11 +30,18 @@ MEASURES = {  # An accuracy is a share, from 0 to 1.
     },
     "playground": _scores(cost=_TWO, accuracy=_TWO, r2=_TWO) | _SHAPE,
     "trainer": _scores(cost=_THREE[:2], accuracy=_THREE, r2=_THREE) | _SHAPE,
-    "pictures": _scores(cost=_THREE[:2], accuracy=_THREE[1:]) | _SHAPE,
+    "pictures": _scores(cost=_THREE[:2], accuracy=_THREE[1:])
+    | _SHAPE
+    | {
+        "layers": "Dense hidden layers",
+        "units": "Units, in all dense hidden layers together",
+        "convolutions": "Convolutional layers",
+        "filters": "Filters, in all convolutional layers together",
+    },
 }
 # They say what is to be learnt. A goal that left them free could be met on easier data.
 DATA_SETTINGS = {
-    "gates": ("gate",),
+    "gates": ("gate", "view"),
     "playground": ("data", "noise", "points", "test", "own"),
     "trainer": ("target", "task", "group", "split"),
     "pictures": (),

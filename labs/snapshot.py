@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-import numpy as np
-
 from thetalab.core.hand_in import Attempt
 from thetalab.core.nn.arrays import Array
 
-from .settings import Settings, in_url
+from .settings import PERSONAL, Settings, in_url
 
-MOST_THETAS_HANDED_IN = 50_000
+MOST_THETA_BYTES = 400_000  # A hand-in leaves out the thetas of a larger network.
+_NO_PART_OF_A_RUN = ("lesson", "at", *PERSONAL)
 
 
 class Snapshot(NamedTuple):
@@ -27,12 +26,14 @@ class Snapshot(NamedTuple):
         step = Settings(dict(opening))
         return sorted({*step.hidden, *fixed} & self.changed_since(step))
 
-    @np.errstate(over="ignore")
     def attempt(self) -> Attempt:
         """What a hand-in keeps of this moment."""
-        few = len(self.thetas) <= MOST_THETAS_HANDED_IN
-        thetas = b64encode(self.thetas.astype("<f4").tobytes()).decode() if few else ""
-        return {"link": urlencode(self.link, safe=","), "thetas": thetas}
+        data = self.thetas.astype(self.thetas.dtype.newbyteorder("<")).tobytes()
+        link = {name: text for name, text in self.link.items() if name not in _NO_PART_OF_A_RUN}
+        return {
+            "link": urlencode(link, safe=","),
+            "thetas": b64encode(data).decode() if len(data) <= MOST_THETA_BYTES else "",
+        }
 
 
 def as_in_link(values: Mapping[str, object]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from thetalab.core.gates.circuits import SEEDS_TRIED, preset_thetas, random_thetas
 from thetalab.core.measures import shape_of
 from thetalab.labs.settings import Settings
 from thetalab.labs.snapshot import Snapshot, differing
@@ -36,12 +37,29 @@ def snapshot_of(bench: Bench) -> Snapshot:
 def _changed(settings: dict[str, str], step: Settings) -> set[str]:
     given, own = (Bench(Settings(values | {"epoch": "0"})) for values in (step.values, settings))
     changed = differing(_by_control(given), _by_control(own))
+    if not (given.in_challenge or "view" in step.hidden):
+        changed.discard("view")  # Only a challenge is easier in another view.
+    if given.view == "steps":  # It makes each update's thetas the start of the next.
+        return changed
     if given.layout == own.layout:
         pairs = zip(THETAS, given.start, own.start, strict=False)
         changed |= {name for name, first, second in pairs if first != second}
-    if changed & given.fixed_thetas.keys():
+    if changed & given.fixed_thetas.keys() or not (
+        own.start == given.start or _is_dealt(own, given)
+    ):
         changed.add("thetas")
     return changed
+
+
+def _is_dealt(own: Bench, given: Bench) -> bool:
+    """Whether the run starts from a preset or a seed, but for the thetas that the step fixes."""
+    seeds = range(own.seed, own.seed + SEEDS_TRIED + 1)
+    deals = [
+        preset_thetas(own.gate, own.sizes),
+        *(random_thetas(own.sizes, seed) for seed in seeds),
+    ]
+    free = [at for at in range(len(own.start)) if THETAS[at] not in given.fixed_thetas]
+    return any(all(deal[at] == own.start[at] for at in free) for deal in deals if deal)
 
 
 def _by_control(bench: Bench) -> dict[str, object]:

@@ -50,7 +50,8 @@ def snapshot_of(
         return changed | ({"more"} if changed.intersection(MORE_SETTINGS) else set())
 
     own = _values(choices, run.recipe, threshold)
-    link = as_in_link(own | {"epoch": epoch if run.training.outcome == "running" else None})
+    # A run that has diverged shows an epoch before the one that ended it.
+    link = as_in_link(own | {"epoch": None if run.training.outcome == "diverged" else epoch})
     return Snapshot(link, link | measures, run.network.thetas.copy(), changed_since)
 
 
