@@ -55,7 +55,7 @@ class Lab:
     def draw(self) -> Panel:
         raise NotImplementedError
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> Snapshot | None:
         """The run as it stands, for a lesson's goals. By default it has no measures."""
         values = as_in_link(self.settings.in_force)
         return Snapshot(dict(self.settings.values), values, np.empty(0), lambda _: set())
