@@ -74,7 +74,11 @@ def sigmoid_curve(circuit: Circuit, has_goal: bool) -> Panel:
         "On the sigmoid",
         axis("z", -reach, reach),
         axis("h", -0.08, 1.2, [0, 0.5, 1]),
-        [threshold, line(curve), *four_points(circuit, points, has_goal, ROW_NAMES)],
+        [
+            threshold,
+            line(curve) | {"series": "sigmoid"},
+            *four_points(circuit, points, has_goal, ROW_NAMES),
+        ],
         description="The four rows on the curve h = g(z). The truth table has their values.",
         height=HEIGHT,
     )
@@ -96,4 +100,5 @@ def four_points(
     layers.append(marks(points[bits == UNDECIDED], "triangle", GREY, size=0.5))
     if has_goal:
         layers.append(marks(points[circuit.wrong], "ring", VERMILION, "wrong" * legend, size=0.85))
-    return [*layers, marks(points, "none", size=0.6, labels=labels)]
+    captions = marks(points, "none", size=0.6, labels=labels)
+    return [*layers, captions | {"series": "rows" if labels else ""}]

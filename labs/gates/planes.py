@@ -68,7 +68,8 @@ class Planes:
         units = [unit for unit in units_of(network) if unit.layer == layer]
         output = forward(network.layers[layer:], with_bias(PLANE.T))[-1]
         z, h = output.z.reshape(SIDE, SIDE), output.a.reshape(SIDE, SIDE)
-        layers, grips = [field(2 * h - 1, BLUE, ORANGE, contours=())], [np.empty((0, 2))]
+        answers = field(2 * h - 1, BLUE, ORANGE, contours=()) | {"series": "h", "range": (0, 1)}
+        layers, grips = [answers], [np.empty((0, 2))]
         curved = len(units) > 1
         if curved:  # Traced on z, which has more shades near the border than a saturated h.
             layers.append(field(np.tanh(z / max(abs(z).max() / 2, 0.01)), ""))
@@ -77,7 +78,7 @@ class Planes:
             if (ends := lines.ends_of(network.thetas[unit.thetas])) is None:
                 continue
             handles = lines.along(ends, HANDLE_SHARES)
-            layers.append(line(ends, dashed=curved))
+            layers.append(line(ends, dashed=curved) | {"series": f"line of {unit.name}"})
             layers.append(marks(handles[:1], "none", size=0.2, labels=[unit.name] * curved))
             grips += [lines.along(ends, GRIP_SHARES)] * self._may_slide(unit)
             if self._may_turn(unit):

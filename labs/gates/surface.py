@@ -61,7 +61,7 @@ def _surface(widgets: Widgets, circuit: Circuit) -> tuple[Panel, str]:
     # A square root spreads the contours over the valley floor, where descent spends its time.
     depths = 1 - np.sqrt((costs - costs.min()) / max(np.ptp(costs), 1e-9))
     layers = [
-        field(depths, BLUE, contours=CONTOURS),
+        field(depths, BLUE, contours=CONTOURS) | {"series": "cost", "numbers": costs},
         line(path, name="path"),
         marks(path[:1], "square", None, "start", size=0.35, fill=0),
         marks(path[-1:], "circle", VERMILION, "now", size=0.55),

@@ -21,6 +21,11 @@ from thetalab.labs.panels.plots import (
 from thetalab.labs.timeline import Timeline
 
 CLASS_NAMES = ("A", "B", "C")
+FIELDS: dict[int, list[PlotLayer]] = {  # What the colours stand for, by the number of classes.
+    0: [{"series": "answer"}],
+    2: [{"series": "probability of B", "range": (0, 1)}],
+    3: [{"series": f"lead of {name} in probability"} for name in CLASS_NAMES],
+}
 POINT_SIZE = 0.2
 OWN_POINT_SIZE = 0.38
 
@@ -37,6 +42,8 @@ def output(
     else:
         options = {"description": description, "height": height}
         panel = decision_surface("Output", x, y, maps.margins, points, **options)
+        for layer, meaning in zip(panel["layers"], FIELDS[experiment.classes], strict=False):
+            layer |= meaning
     return panel | {"previews": True}
 
 
@@ -78,12 +85,14 @@ def point_layers(experiment: Experiment) -> list[PlotLayer]:
         names = ("below 0", "above 0")
     sizes[experiment.own_rows] = OWN_POINT_SIZE
     layers = []
-    for rows, fill in ((experiment.rows.test, 0), (experiment.rows.train, 1)):
+    for part, rows, fill in (
+        ("test", experiment.rows.test, 0),
+        ("training", experiment.rows.train, 1),
+    ):
         for size, kind in sorted(set(zip(sizes[rows].tolist(), kinds[rows].tolist(), strict=True))):
             chosen = experiment.points[rows[(kinds[rows] == kind) & (sizes[rows] == size)]]
-            layers.append(
-                marks(chosen, CLASS_SHAPES[kind], CLASS_COLOURS[kind], size=size, fill=fill)
-            )
+            dots = marks(chosen, CLASS_SHAPES[kind], CLASS_COLOURS[kind], size=size, fill=fill)
+            layers.append(dots | {"series": f"{part}, {names[kind]}" if names else part})
     if experiment.is_curve:
         key = [marks(nowhere, "circle", BLUE, "training")]
         return [still(layers), *key, marks(nowhere, "square", ORANGE, "test", fill=0)]

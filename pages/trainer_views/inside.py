@@ -11,18 +11,21 @@ from thetalab.labs.panels.plots import axis, line, marks, plot
 from .shared.live import show_findings, show_player
 from .shared.state import current_scores
 from .shared.trial import Trial
+from .shared.widgets import fitted
 
 IN_A_ROW = 4
 
 
 def show(trial: Trial) -> None:
+    tall, short = fitted(12), fitted(10.5)
+
     def panels() -> Panel:
         layers = layer_reports(trial.player.network, trial.inspected)
         names = [*(f"Layer {number}" for number in range(1, len(layers))), "Output"]
-        histograms = list(map(_histogram, names, layers))
+        histograms = [_histogram(*named, short) for named in zip(names, layers, strict=True)]
         across = IN_A_ROW - 1 if len(layers) in (5, 6, 9) else IN_A_ROW
         rows = (row(*histograms[at : at + across]) for at in range(0, len(layers), across))
-        return column(_gradients(layers), *rows)
+        return column(_gradients(layers, tall), *rows)
 
     show_player(trial, panels)
     if current_scores(trial):
@@ -36,7 +39,7 @@ def show(trial: Trial) -> None:
     )
 
 
-def _gradients(layers: list[LayerReport]) -> Panel:
+def _gradients(layers: list[LayerReport], height: float) -> Panel:
     sizes = np.array([layer.gradient_size for layer in layers])
     powers = np.log10(np.maximum(sizes, sizes[sizes > 0].min(initial=1) / 100))
     numbers = list(range(1, len(layers) + 1))
@@ -47,11 +50,11 @@ def _gradients(layers: list[LayerReport]) -> Panel:
         axis("Power of 10", min(-3, np.floor(powers.min() - 0.3)), max(1, powers.max() + 1)),
         [line(points, BLUE), marks(points, colour=BLUE, size=0.3, labels=labels)],
         description=f"Gradient sizes from layer 1 to the output: {', '.join(labels)}",
-        height=12,
+        height=height,
     ) | {"columns": [("Layer", numbers), ("Size of the gradient", sizes)]}
 
 
-def _histogram(name: str, layer: LayerReport) -> Panel:
+def _histogram(name: str, layer: LayerReport, height: float) -> Panel:
     # Up, across and down for each bar.
     x = np.repeat(layer.edges, 3)[1:-1]
     y = np.append(np.outer(100 * layer.shares, [0, 1, 1]), 0)
@@ -63,5 +66,5 @@ def _histogram(name: str, layer: LayerReport) -> Panel:
         axis("% of values", 0, 1.1 * y.max()),
         [line(np.column_stack([x, y]), BLUE)],
         description=f"{name}: a histogram of activations from {x[0]:.2g} to {x[-1]:.2g}",
-        height=10.5,
+        height=height,
     ) | {"columns": list(bars.items())}

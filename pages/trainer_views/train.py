@@ -15,13 +15,14 @@ from .shared.numbers import curve_drawer, show_rivals
 from .shared.scores import show_scores
 from .shared.state import current_scores
 from .shared.trial import Trial
+from .shared.widgets import fitted
 
 HEIGHT = 20
 
 
 def show(trial: Trial) -> None:
-    run, player = trial.run, trial.player
-    classes, curve = run.dataset.classes or (run.dataset.target,), curve_drawer(run, HEIGHT)
+    run, player, height = trial.run, trial.player, fitted(HEIGHT)
+    classes, curve = run.dataset.classes or (run.dataset.target,), curve_drawer(run, height)
     inputs, outputs = input_names(run.features), classes[1:] if len(classes) == 2 else classes
 
     def panels() -> Panel:
@@ -29,9 +30,9 @@ def show(trial: Trial) -> None:
         # A run that ended early gets the whole width, so that one can see why.
         epochs = max(1, history[-1].epoch) if trial.has_ended else run.recipe.epochs
         return row(
-            network_diagram(player.network, inputs, outputs, height=HEIGHT),
+            network_diagram(player.network, inputs, outputs, height=height),
             curve(player.network),
-            cost_curves(history, epochs=epochs, height=HEIGHT),
+            cost_curves(history, epochs=epochs, height=height),
         )
 
     show_player(trial, panels)

@@ -19,6 +19,7 @@ from thetalab.pages.ui.live import show
 from thetalab.pages.ui.text import plain
 
 from .trial import Trial
+from .widgets import fitted
 
 MOST_POINTS = 500
 
@@ -34,7 +35,7 @@ def show_number_scores(scores: NumberScores, target: str, name: str, about: str)
         cut = f"; {MOST_POINTS} are drawn" if len(scores.labels) > MOST_POINTS else ""
         st.caption(f"{len(scores.labels):,} rows{cut}. Errors are in the unit of {plain(target)}.")
     with plots:
-        show(error_plots(scores, f"{name} rows"), key="trainer:errors")
+        show(error_plots(scores, f"{name} rows", fitted(14)), key="trainer:errors")
 
 
 def current_rivals(trial: Trial) -> dict[str, NumberScores] | None:
@@ -88,7 +89,7 @@ def _around(label: str, values: Array) -> PlotAxis:
     return axis(label, values.min() - margin, values.max() + margin)
 
 
-def error_plots(scores: NumberScores, caption: str) -> Panel:
+def error_plots(scores: NumberScores, caption: str, height: float = 0) -> Panel:
     if len(scores.labels) > MOST_POINTS:
         caption += f", {MOST_POINTS} of {len(scores.labels):,}"
     some = np.random.default_rng(0).permutation(len(scores.labels))[:MOST_POINTS]
@@ -99,7 +100,7 @@ def error_plots(scores: NumberScores, caption: str) -> Panel:
         perfect = line(np.column_stack([[x["low"], x["high"]], ideal]), GREY, dashed=True)
         about = f"{title}. Perfect answers would lie on the dashed line."
         layers = [perfect, marks(points, colour=BLUE, size=0.16) | {"series": "Rows"}]
-        return plot(title, x, y, layers, description=about, height=14) | {"caption": caption}
+        return plot(title, x, y, layers, description=about, height=height) | {"caption": caption}
 
     return row(
         scatter(

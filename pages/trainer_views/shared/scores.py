@@ -15,6 +15,7 @@ from thetalab.pages.ui.text import plain
 
 from .fairness import show_hint
 from .numbers import show_number_scores
+from .widgets import fitted
 
 MOST_ROC_POINTS = 500
 MOST_CLASSES_BESIDE = 4  # A larger matrix needs the whole width.
@@ -56,12 +57,12 @@ def _show_class_scores(scores: Scores, classes: tuple[str, ...], name: str, abou
         )
     with matrix[0] if beside else st.container():
         confusion_table(scores.confusion, classes, key="trainer:confusion", caption=f"{name} rows")
-    if roc := roc_plot(scores, f"{name} rows"):
+    if roc := roc_plot(scores, f"{name} rows", fitted(14)):
         with curve:
             show(roc, key="trainer:roc")
 
 
-def roc_plot(scores: Scores, caption: str) -> Panel | None:
+def roc_plot(scores: Scores, caption: str, height: float = 0) -> Panel | None:
     if np.isnan(scores.auc):
         return None
     curve = 100 * np.column_stack(scores.roc[:2])
@@ -77,5 +78,5 @@ def roc_plot(scores: Scores, caption: str) -> Panel | None:
             marks(chosen, colour=ORANGE) | {"series": "Threshold in use"},
         ],
         description=f"ROC curve with an area of {scores.auc:.3f}",
-        height=14,
+        height=height,
     ) | {"caption": caption}

@@ -10,6 +10,7 @@ from thetalab.core.csv_output import to_csv
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables import Column
 from thetalab.core.tables.text import name_words
+from thetalab.pages.ui.state import ShellState, state_of
 
 MOST_ROWS = 200
 MOST_COLUMNS = 60
@@ -45,6 +46,11 @@ def _as_csv(names: list[str], columns: list[Sequence[Any]]) -> bytes:
 
 def cells_of(columns: Sequence[Column], rows: Array) -> list[NamedCells]:
     return [(column.name, column.texts(rows)) for column in columns[:MOST_COLUMNS]]
+
+
+def fitted(height: float) -> float:
+    """A plot's height in rem. Present enlarges the rem, and a view must still fit a projector."""
+    return height * (0.82 if state_of(ShellState).presenting else 1)
 
 
 def following(key: str, value: Value, changed: Callable[[Value], object]) -> dict[str, Any]:

@@ -31,11 +31,11 @@ function layerPoints({ points, labels }) {
   return { x: every(0), y: every(1), labels }
 }
 
-// Without `numbers`, a field gives its shades, from -1 to 1.
-function fieldPoints({ values, numbers }, x, y) {
+// Without `numbers`, a field gives its shades, spread evenly over its `range`.
+function fieldPoints({ values, numbers, range: [least, most] = [-1, 1] }, x, y) {
   const side = Math.sqrt(values.length)
   const along = ({ low, high }, step) => single(low + ((high - low) * step) / (side - 1))
-  const shade = value => Number((value / 127).toFixed(2))
+  const shade = value => Number((least + ((most - least) * (value + 127)) / 254).toFixed(2))
   return {
     x: Array.from(values, (_, at) => along(x, at % side)),
     y: Array.from(values, (_, at) => along(y, Math.floor(at / side))),
