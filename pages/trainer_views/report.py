@@ -22,7 +22,7 @@ from thetalab.core.tables.training.scores import (
 from thetalab.labs.panels.layout import Panel, row, table
 from thetalab.labs.panels.plots import cost_curves
 from thetalab.pages.ui.confusion import confusion_panel
-from thetalab.pages.ui.report import Block, Report, facts, scores_table
+from thetalab.pages.ui.report import Block, Report, facts, run_warnings, scores_table
 
 from .shared import recipe_controls as recipes
 from .shared.fairness import BY_ROW
@@ -54,17 +54,15 @@ class Scored(NamedTuple):
 
 
 def run_report(run: Run, scored: Scored) -> Report:
-    dataset, test, epoch = run.dataset, scored.parts["test"], run.progress.epoch
-    is_paused = run.training.outcome == "running"
+    dataset, test = run.dataset, scored.parts["test"]
     return Report(
         f"Predicting {quoted(dataset.target)} in {dataset.table.name}",
         f"A {'-'.join(map(str, run.network.sizes))} network, with a test {HEADLINES[dataset.task]} "
         f"of {headline_text(test.headline, dataset.task)} on {len(test.labels):,} rows that it "
         "never learnt from.",
         [
-            f"The run was paused at epoch {epoch:,} of {run.recipe.epochs:,}." * is_paused,
             *dataset.warnings,
-            *(f"{name}. {evidence} {advice}" for name, evidence, advice in diagnose(run).findings),
+            *run_warnings(run.training, diagnose(run).findings),
             dataset.hint(test.headline, len(test.labels)),
         ],
         {

@@ -11,6 +11,8 @@ import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from thetalab.core.intervals import Estimate
+from thetalab.core.nn import Training
+from thetalab.core.tables.diagnosis import Finding
 from thetalab.labs.panels.layout import Panel, table
 
 from .figures import lay_out
@@ -50,6 +52,13 @@ def scores_table(
         for name, each, write in estimates
     ]
     return table(title, ["Measure", "Score", "95% interval"], rows)
+
+
+def run_warnings(training: Training, findings: Iterable[Finding]) -> list[str]:
+    epoch, epochs = training.history[-1].epoch, training.recipe.epochs
+    paused = [f"The run was paused at epoch {epoch:,} of {epochs:,}."]
+    found = [f"{name}. {evidence} {advice}" for name, evidence, advice in findings]
+    return paused * (training.outcome == "running") + found
 
 
 def as_html(report: Report) -> str:
