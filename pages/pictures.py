@@ -5,6 +5,7 @@ from functools import partial
 
 from thetalab.core.errors import InputError
 from thetalab.pages.pictures_views.lab import PicturesLab
+from thetalab.pages.pictures_views.own import data, results, use
 from thetalab.pages.pictures_views.state import PicturesState
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.live import show_lab
@@ -19,7 +20,11 @@ VIEWS = {
     "results": "Results",
     "use": "Use it",
 }
-OTHER_VIEWS: dict[str, Callable[[Controls], None]] = {}
+OTHER_VIEWS: dict[str, Callable[[Controls], None]] = {
+    "data": data.show,
+    "results": results.show,
+    "use": use.show,
+}
 
 controls = Controls("pictures")
 with header(controls, "Pictures"):

@@ -12,16 +12,16 @@ _NARROW = 8  # Units in a layer.
 
 def for_divergence(recipe: Recipe) -> str:
     if not _has_rate(recipe):
-        return _try({"scaling": not recipe.scale, "Adam": True})
+        return suggest({"scaling": not recipe.scale, "Adam": True})
     lower = f"a learning rate of {min(recipe.learning_rate / 100, 0.1):g}"
-    return f"Each step overshoots. {_try({lower: True, 'scaling': not recipe.scale})}"
+    return f"Each step overshoots. {suggest({lower: True, 'scaling': not recipe.scale})}"
 
 
 def for_dead_relus(recipe: Recipe) -> str:
     """A narrow layer can be dead from the start, and then smaller steps do not help."""
     is_narrow = min(recipe.layers) < _NARROW
     highest_safe = Recipe.learning_rate if is_narrow else 0.001
-    return _try(
+    return suggest(
         {
             "more units in each layer": is_narrow,
             "a lower learning rate": _has_rate(recipe) and recipe.learning_rate > highest_safe,
@@ -45,11 +45,11 @@ def for_vanishing_gradients(recipe: Recipe) -> str:
         "a smaller penalty": _has_penalty(recipe) or (recipe.l2 is None and not saturates),
         "scaling": not recipe.scale,
     }
-    return f"Each layer multiplies it by {cause}. {_try(remedies)}"
+    return f"Each layer multiplies it by {cause}. {suggest(remedies)}"
 
 
 def for_overfitting(recipe: Recipe) -> str:
-    return _try(
+    return suggest(
         {
             "an L2 penalty" if recipe.l2 == 0 else "a larger L2 penalty": True,
             "early stopping": not recipe.patience,
@@ -66,14 +66,14 @@ def for_underfitting(recipe: Recipe, trend: Trend, outcome: str) -> str:
     longer = "more patience" if outcome == "stopped early" else "more epochs"
     if trend == "falling":
         remedies = {longer: True, "a higher learning rate": _has_rate(recipe)}
-        return f"It is still improving. {_try(remedies)}"
+        return f"It is still improving. {suggest(remedies)}"
     if trend == "creeping" and _has_rate(recipe):
         usual = 0.1 if recipe.optimiser == "gd" else Recipe.learning_rate
         higher = f"a learning rate of {max(recipe.learning_rate * 10, usual):g}"
         remedies = {higher: True, "Adam": recipe.optimiser != "adam", longer: True}
-        return f"The steps are too small to get far. {_try(remedies)}"
+        return f"The steps are too small to get far. {suggest(remedies)}"
     is_linear = recipe.activation == "linear"
-    return _try(
+    return suggest(
         {
             "a smaller penalty": _has_penalty(recipe) or recipe.l2 is None,
             "less dropout": recipe.dropout > 0,
@@ -95,6 +95,6 @@ def _has_penalty(recipe: Recipe) -> bool:
     return bool(recipe.l1 or recipe.l2)
 
 
-def _try(remedies: dict[str, bool]) -> str:
+def suggest(remedies: dict[str, bool]) -> str:
     *others, last = [remedy for remedy, applies in remedies.items() if applies] or ["another seed"]
     return f"Try {', '.join(others)} or {last}." if others else f"Try {last}."

@@ -98,7 +98,7 @@ def _bounded(values: Array) -> Array:
 def diagnose(run: Inspectable) -> Diagnosis:
     examples = inspected_examples(run)
     layers = layer_reports(run.network, examples)
-    guessing = _cost_of_guessing(run.network, examples)
+    guessing = cost_of_guessing(run.network, examples)
     # The first cause explains whatever symptoms follow it, so only that one is named.
     trouble = (
         _divergence(run, guessing)
@@ -111,7 +111,7 @@ def diagnose(run: Inspectable) -> Diagnosis:
     return Diagnosis([f for f in (_unscaled_inputs(run, examples.x), trouble) if f], layers)
 
 
-def _cost_of_guessing(network: Network, examples: Examples) -> float:
+def cost_of_guessing(network: Network, examples: Examples) -> float:
     """Of always giving the mean, or the classes' shares."""
     if network.output == "linear":
         return float(examples.y.var() / 2)
@@ -139,20 +139,21 @@ def _histogram(a: Array, function: str) -> tuple[Array, Array]:
 
 
 def _divergence(run: Inspectable, guessing: float) -> Finding | None:
-    training = run.training
-    first, kept = training.history[0].cost, run.progress
+    if run.outcome != "diverged":
+        return None
+    evidence = how_it_diverged(run.training, run.progress, guessing)
+    return Finding("Divergence", evidence, advice.for_divergence(run.recipe))
+
+
+def how_it_diverged(training: Training, kept: Progress, guessing: float) -> str:
     if training.outcome == "diverged":
         worth = "They are of no use: their" if kept.cost >= guessing else "Their"
-        evidence = (
+        return (
             f"The cost blew up after epoch {training.history[-1].epoch:,}, so training stopped "
             f"with the thetas of epoch {kept.epoch:,}. {worth} cost is {figure(kept.cost)}, and "
             f"guessing would cost {figure(guessing)}."
         )
-    elif run.outcome == "diverged":
-        evidence = f"The cost rose from {figure(first)} to {figure(kept.cost)}."
-    else:
-        return None
-    return Finding("Divergence", evidence, advice.for_divergence(run.recipe))
+    return f"The cost rose from {figure(training.history[0].cost)} to {figure(kept.cost)}."
 
 
 def _dead_relus(run: Inspectable, layers: list[LayerReport]) -> Finding | None:
@@ -223,7 +224,7 @@ def _no_better_than_guessing(run: Inspectable) -> Finding | None:
     if validation_cost is None:
         return None
     examples = run.examples("validation", 2000)
-    guessing = _cost_of_guessing(run.network, examples)
+    guessing = cost_of_guessing(run.network, examples)
     if len(examples.y) < _FEWEST_TO_JUDGE or not guessing or validation_cost < max(cost, guessing):
         return None
     return Finding(

@@ -8,9 +8,10 @@ export class Gallery {
     this.element = Object.assign(make("div", null, "gallery"), { role: "group" })
   }
 
-  update({ label, tiles, size, selectable, picked }) {
+  update({ label, tiles, size, fills, selectable, picked }) {
     this.element.ariaLabel = label
     this.element.style.setProperty("--size", `${size}rem`)
+    this.element.classList.toggle("fills", Boolean(fills))
     const makeTile = () => {
       const tile = make(selectable ? "button" : "div", this.element, "tile")
       make("img", tile).draggable = false

@@ -1,0 +1,152 @@
+"""One class: its name, the way to fill it, and its pictures."""
+
+from functools import partial
+
+import streamlit as st
+
+from thetalab.core.pictures.picture_set import as_image
+from thetalab.core.pictures.splitting import FEWEST_GROUPS
+from thetalab.core.tables.text import quoted
+from thetalab.labs.panels.layout import bar, column
+from thetalab.pages.ui.camera import show_camera
+from thetalab.pages.ui.gallery import Tile, show_gallery
+from thetalab.pages.ui.live import show
+from thetalab.pages.ui.uploader import upload_more
+
+from .collection import LONGEST_NAME, OwnClass, counted
+from .sources import SOURCES, from_camera, from_pad, pad, pad_actions, pad_button, show_receipt
+from .state import FOLDERS, Receipt, bring, own_state
+
+GOOD_TAKES = 6
+
+
+def show_card(own: OwnClass) -> None:
+    state, key = own_state(), f"pictures:class:{own.number}"
+    source = state.filling[1] if state.filling and state.filling[0] == own.number else None
+    st.session_state[f"{key}:name"], st.session_state[f"{key}:source"] = own.name, source
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=290):
+            st.text_input(
+                "Name of the class",
+                key=f"{key}:name",
+                max_chars=LONGEST_NAME,
+                label_visibility="collapsed",
+                icon=":material/edit:",
+                on_change=_rename,
+                args=(own.number, f"{key}:name"),
+            )
+            st.button("Remove", f"{key}:remove", type="tertiary", on_click=_remove, args=(own,))
+        st.segmented_control(
+            "Add pictures by",
+            list(SOURCES),
+            format_func=SOURCES.__getitem__,
+            key=f"{key}:source",
+            label_visibility="collapsed",
+            on_change=_open,
+            args=(own.number, f"{key}:source"),
+        )
+    opened, pictures = st.columns([2, 3]) if source else (st.container(), st.container())
+    with opened:
+        if source == "camera":
+            show_camera(f"{key}:camera", partial(_add_take, own.number))
+        elif source == "draw":
+            _show_pad(own.number, f"{key}:pad")
+        elif source == "upload":
+            receive = partial(bring, place=own.number)
+            upload_more(f"{key}:upload", "Pictures, or a zip of them", receive)
+    with pictures:
+        st.markdown(_standing(own, source))
+        with st.container():
+            show_receipt(own.number)
+        if own.samples:
+            _show_pictures(own, f"{key}:gallery")
+
+
+def _standing(own: OwnClass, source: str | None) -> str:
+    """What the class has, and what it still needs."""
+    takes, count = own.takes, len(own.samples)
+    has = f"**{counted(count, 'picture')}**"
+    if source != "camera" and takes == count:
+        lacking = FEWEST_GROUPS - count
+        return f"{has}. Add at least {lacking} more." if lacking > 0 else has
+    has += f" in {counted(takes, 'take')}." if count else "."
+    if takes >= GOOD_TAKES:
+        return has
+    needs = f"{GOOD_TAKES} or more are better."
+    if takes < FEWEST_GROUPS:
+        needs = f"A class needs {FEWEST_GROUPS} separate takes, and {needs}"
+    return (
+        f"{has} Each press of the button is one take. {needs} "
+        "Between takes, change the angle, the distance or the background."
+    )
+
+
+def _show_pad(number: int, key: str) -> None:
+    def add(_: object) -> None:
+        with own_state().reporting(number):
+            drawn = from_pad(number, own_state().next_name("drawing"))
+            own_state().hold(own_state().collection.with_pictures(number, drawn))
+            own_state().drawings[number] = ""
+
+    buttons = bar(pad_button("Add this drawing", primary=True), pad_button("Clear"))
+    show(column(pad(number), buttons), key, pad_actions(number) | {"Add this drawing": add})
+
+
+def _show_pictures(own: OwnClass, key: str) -> None:
+    state = own_state()
+    samples = {sample.number: sample for sample in reversed(own.samples)}
+
+    def tile(number: int) -> Tile:
+        picture = samples[number].picture
+        return Tile(as_image(state.collection.as_seen(picture)), picture.name)
+
+    picked = samples.get(state.picked.get(key, -1))
+    choose = partial(state.pick, key)
+    show_gallery(key, own.name, list(samples), tile, picked=picked and picked.number, pick=choose)
+    if not picked:
+        return
+    take = {number for number, sample in samples.items() if sample.take == picked.take}
+    choices = {"Remove this picture": {picked.number}}
+    if len(take) > 1:
+        choices[f"Remove its take of {len(take):,}"] = take
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, numbers in choices.items():
+            arguments = own.number, numbers
+            st.button(
+                label, f"{key}:{label}", icon=":material/delete:", on_click=_drop, args=arguments
+            )
+        st.text(picked.picture.name)
+
+
+def _open(number: int, key: str) -> None:
+    source = st.session_state[key]
+    own_state().filling = (number, source) if source else None
+
+
+def _rename(number: int, key: str) -> None:
+    with own_state().reporting(number):
+        own_state().hold(own_state().collection.renamed(number, st.session_state[key]))
+
+
+def _remove(own: OwnClass) -> None:
+    state = own_state()
+    state.hold(arriving=[arrival for arrival in state.arriving if arrival.place != own.number])
+    state.remove(
+        FOLDERS, f"the class {quoted(own.name)}", state.collection.without_class(own.number)
+    )
+
+
+def _drop(place: int, numbers: set[int]) -> None:
+    state = own_state()
+    state.remove(place, counted(len(numbers), "picture"), state.collection.without(numbers))
+
+
+def _add_take(number: int, frames: list[bytes]) -> None:
+    state = own_state()
+    with state.reporting(number):
+        frames_read = from_camera(frames, state.next_name("take"))
+        pictures = [frame._replace(burst="take") for frame in frames_read if not frame.blank]
+        state.hold(state.collection.with_pictures(number, pictures))
+        if blank := len(frames) - len(pictures):
+            text = f"Left out {counted(blank, 'blank frame')}. Is the camera covered?"
+            state.receipt = Receipt(number, text)

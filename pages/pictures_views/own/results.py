@@ -1,0 +1,109 @@
+"""Results: the test score beside guessing, what went wrong, and the pictures behind each count."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from thetalab.core.pictures.picture_set import as_image
+from thetalab.core.pictures.run import PictureScores
+from thetalab.core.tables.training.scores import percent
+from thetalab.pages.ui.confusion import confusion_table
+from thetalab.pages.ui.controls import Controls
+from thetalab.pages.ui.findings import warn_of
+from thetalab.pages.ui.gallery import Tile, show_gallery
+from thetalab.pages.ui.live import show as show_panels
+from thetalab.pages.ui.text import plain
+
+from .answer import explained
+from .collection import counted
+from .state import own_state
+from .trained import Trained, current
+
+MOST_CLASSES_BESIDE = 10  # A larger matrix needs the whole width.
+MOST_CLASSES_DRAWN = 50
+
+
+def show(controls: Controls) -> None:
+    if not (trained := current(controls)):
+        return
+    test, classes = trained.test, trained.model.classes
+    _show_figures(trained)
+    with st.container():
+        warn_of(trained.findings)
+    beside, cell = len(classes) <= MOST_CLASSES_BESIDE, None
+    matrix, pictures = st.columns(2, gap="medium") if beside else (st.container(), st.container())
+    with matrix:
+        if len(classes) <= MOST_CLASSES_DRAWN:
+            st.markdown("**Confusion matrix.** Press a count to see its pictures.")
+            key = f"pictures:confusion:{hash(classes)}"
+            cell = confusion_table(
+                test.confusion, classes, key=key, caption="Test pictures", selectable=True
+            )
+        else:
+            st.caption(f"A confusion matrix is drawn for up to {MOST_CLASSES_DRAWN} classes.")
+    with pictures:
+        title, places = _chosen(test, classes, cell)
+        st.markdown(title)
+        if places:
+            _show_pictures(trained, places)
+
+
+def _show_figures(trained: Trained) -> None:
+    test, (low, high) = trained.test, trained.test.interval
+    count, groups = len(test.rows), len(np.unique(test.groups))
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        figures = {
+            "Test accuracy": (percent(test.accuracy), "The network never learnt from these."),
+            "Guessing": (percent(test.guessing), "Always answering with the commonest class."),
+            "95% interval": (
+                f"{percent(low)} to {percent(high)}",
+                "Where the accuracy on many more pictures like these is likely to lie.",
+            ),
+        }
+        for name, (value, about) in figures.items():
+            st.metric(name, value, help=about, width="content")
+    text = f"{count - len(test.mistakes):,} of {count:,} test pictures right."
+    if groups < count:
+        text += (
+            f" They come from {counted(groups, 'take')} or sets of copies, none of which was used "
+            "in training. Pictures of one take are right or wrong together, so they count for less."
+        )
+    st.caption(text)
+
+
+def _chosen(
+    test: PictureScores, classes: tuple[str, ...], cell: tuple[int, int] | None
+) -> tuple[str, list[int]]:
+    """A title, and the places in `test` of the pictures to show."""
+    doubts = np.argsort(test.probabilities[np.arange(len(test.rows)), test.labels], kind="stable")
+    if cell:
+        true, answer = cell
+        places = doubts[(test.labels[doubts] == true) & (test.predicted[doubts] == answer)]
+        which = f"of {plain(classes[true])} that it calls {plain(classes[answer])}"
+        return f"**{counted(len(places), 'picture')}** {which}", places.tolist()
+    if count := len(test.mistakes):
+        return f"**{counted(count, 'mistake')}**, the worst first", test.mistakes.tolist()
+    return "**No mistakes.** It is least sure of the first of these.", doubts.tolist()
+
+
+def _show_pictures(trained: Trained, places: list[int]) -> None:
+    test, pictures, state = trained.test, trained.run.pictures, own_state()
+    key, classes = "pictures:mistakes", pictures.classes
+
+    def tile(place: int) -> Tile:
+        row, true = test.rows[place], classes[test.labels[place]]
+        answer = f"{classes[test.predicted[place]]}, {test.probabilities[place].max():.0%}"
+        about = f"{pictures.names[row]}: {true}, called {answer}"
+        return Tile(as_image(pictures.pixels[row]), about, (true, f"→ {answer}"))
+
+    picked = state.picked[key] if state.picked.get(key) in places else places[0]
+    pick = partial(state.pick, key)
+    show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=14)
+    row = test.rows[picked]
+    with st.container(border=True):
+        st.markdown(
+            f"{plain(pictures.names[row])} is in the class {plain(classes[test.labels[picked]])}."
+        )
+        answer = explained(trained.model, pictures.pixels[row], test.probabilities[picked])
+        show_panels(answer, "pictures:mistake")
