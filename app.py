@@ -6,6 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from thetalab.core.errors import FAULT
+from thetalab.pages.ui.keeping import KEY, resume_work, show_loss
 from thetalab.pages.ui.live.board import WEB
 from thetalab.pages.ui.state import ShellState, state_of
 from thetalab.server.frames import FRAMES
@@ -35,10 +36,14 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(f"{page.title} · Theta Lab")
     st.logo(LOGO)
+    st.html(f"<style>.st-key-{KEY} {{ display: none }}</style>")
+    if not resume_work():
+        return
     shell = state_of(ShellState)
     shell.open(page.url_path or "home")
     text_size = "clamp(18px, 2.1vh, 28px)" if shell.presenting else "15px"
     st.html(f"<style>html:root {{ font-size: {text_size} }}</style>")
+    show_loss()
     page.run()
 
 

@@ -20,7 +20,7 @@ QUICKEST_SHARED_SECONDS = 1 / 40  # More frames than this would only load a clas
 SLOWEST_SECONDS = 1.0
 LONGEST_MESSAGE = 2**16
 
-# Only its visitor's session keeps a feed alive, and only that visitor is told its address.
+# Only its visitor's work keeps a feed alive, and only that visitor is told its address.
 _feeds: WeakValueDictionary[str, "Feed"] = WeakValueDictionary()
 
 
@@ -28,7 +28,7 @@ class Feed:
     """An address that answers each message with a frame."""
 
     def __init__(self, answer: Callable[[str], bytes]) -> None:
-        self.answer = answer
+        self.answer, self.frames = answer, 0
         token = secrets.token_urlsafe()
         self.address = f"live-frames/{token}"  # Relative, so that it works under any base path.
         _feeds[token] = self
@@ -59,8 +59,10 @@ class Pace:
 
 
 def _answer(token: str, message: str) -> bytes | None:
-    feed = _feeds.get(token)
-    return feed.answer(message) if feed else None
+    if not (feed := _feeds.get(token)):
+        return None
+    feed.frames += 1
+    return feed.answer(message)
 
 
 async def _serve(socket: WebSocket) -> None:

@@ -7,10 +7,12 @@ from contextlib import asynccontextmanager
 
 from thetalab.core import limits
 
-from .internals import end_expired_visits
+from .internals import end_expired_visits, is_connected
+from .keeping import Keeper
 from .visitors import page_is_a_guests
 
 SWEEP_SECONDS = 10
+KEEPER = Keeper(is_connected)
 
 
 @asynccontextmanager
@@ -24,5 +26,5 @@ async def housekeeping(app: object) -> AsyncIterator[None]:
 async def _sweep() -> None:
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        if end_expired_visits():
+        if end_expired_visits() + await asyncio.to_thread(KEEPER.sweep):
             gc.collect()

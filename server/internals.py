@@ -10,11 +10,18 @@ from typing import Any
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+# How a page shows whether it is connected.
+CONNECTION_MARK = {"attribute": "data-test-connection-state", "connected": "CONNECTED"}
+
 
 def visitor_id() -> str:
     """Of the visitor whose page is being run."""
     context: Any = get_script_run_ctx()
     return str(context.session_id)
+
+
+def is_connected(visitor: str) -> bool:
+    return runtime.get_instance().is_active_session(visitor)
 
 
 def stored_size(visitor: str, file_id: str) -> int:
@@ -46,7 +53,7 @@ def theme_sharing_script(pages: Iterable[str]) -> str:
     return f"""<script>window.shareTheme ??= () => {{
       const key = path => `stActiveTheme-${{new URL(path, location).pathname}}-v2`
       const theme = localStorage.getItem(key(performance.getEntriesByType("navigation")[0].name))
-      if (theme) for (const page of {json.dumps([".", *pages])}) localStorage[key(page)] = theme
+      if (theme) for (const page of {json.dumps([".", "work", *pages])}) localStorage[key(page)] = theme
     }}
     for (const type of ["focusin", "pagehide"]) addEventListener(type, window.shareTheme)
     </script>"""

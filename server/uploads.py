@@ -18,7 +18,7 @@ ABANDONED_SECONDS = 10  # A page takes its files as soon as the last of them has
 NOTICE_SECONDS = 3  # Refusals this close together get one notice.
 _ROUTE = re.compile(r"/_stcore/upload_file/([^/]+)/([^/]+)$")
 
-# Only its visitor's session keeps an allowance alive.
+# Only its visitor's work keeps an allowance alive.
 _allowances: WeakValueDictionary[str, "Allowance"] = WeakValueDictionary()
 
 
@@ -46,6 +46,17 @@ class Allowance:
 
     def __post_init__(self) -> None:
         _allowances[self.visitor] = self
+
+    @property
+    def holds_work(self) -> bool:
+        return any(held.size for held in list(self.kept.values()))
+
+    def move_to(self, visitor: str) -> None:
+        """After a reload, what is kept counts for the new visit. Files on their way are lost."""
+        for file_id in list(self.arriving):
+            self.release(file_id)
+        _allowances.pop(self.visitor, None)
+        self.visitor, _allowances[visitor] = visitor, self
 
     def admit(self, file_id: str, size: int) -> bool:
         if not self.arriving and time.monotonic() > self._last_refusal + NOTICE_SECONDS:

@@ -8,18 +8,39 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from thetalab.server.frames import Feed
+from thetalab.server.internals import visitor_id
+from thetalab.server.keeping import Work
 
 from .link import Link
 
 State = TypeVar("State")
 
+_PREFIX = "state:"
+_FRAMES_OF_PLAY = 30  # A lab that has sent more than this has been played or dragged.
+
 
 def state_of(kind: Callable[[], State]) -> State:
-    """This visitor's one object of a class, made on first use. Each page has such a class."""
-    key = f"state:{kind.__qualname__}"
+    """This visitor's one object of a class, made on first use. Each page has such a class.
+
+    It outlives a reload. `server.keeping.holds_work` decides whether it is worth keeping for long.
+    """
+    key = f"{_PREFIX}{kind.__qualname__}"
     if key not in st.session_state:
-        st.session_state[key] = kind()
+        st.session_state[key] = tab_work().states[key] = kind()
     return st.session_state[key]
+
+
+def tab_work() -> Work:
+    if "work" not in st.session_state:
+        st.session_state["work"] = Work(visitor_id())
+    return st.session_state["work"]
+
+
+def use_work(work: Work) -> None:
+    """From now on `state_of` gives this work's objects, and no others."""
+    for key in [key for key in st.session_state if str(key).startswith(_PREFIX)]:
+        del st.session_state[key]
+    st.session_state.update(work.states, work=work)
 
 
 @dataclass
@@ -49,6 +70,21 @@ class ShellState:
     @property
     def presenting(self) -> bool:
         return self.page is not None and self.links[self.page].presenting
+
+    @property
+    def holds_work(self) -> bool:
+        """A lesson that was begun, or a lab with more in it than the address bar has."""
+        return any(progress.guess for progress in list(self.lessons.values())) or any(
+            board.feed.frames > _FRAMES_OF_PLAY or (page != self.page and self.links[page].values)
+            for page, board in list(self.boards.items())
+            if board.lab and board.feed
+        )
+
+    def reload(self) -> None:
+        """The tab has loaded afresh, so its address is meant just as it stands."""
+        self.page = None
+        for link in self.links.values():
+            link.replaced = []
 
     def open(self, page: str) -> None:
         """At the start of a run. Presentation mode goes along from the page before."""

@@ -1,0 +1,69 @@
+"""Gives a tab its work back after a reload, or tells it that the work is gone."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from thetalab.server.hosting import KEEPER
+from thetalab.server.internals import CONNECTION_MARK, visitor_id
+from thetalab.server.uploads import Allowance
+
+from .state import ShellState, state_of, tab_work, use_work
+
+SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
+KEY = "work-keeper"
+GONE = (
+    "**Your earlier work is gone.** Theta Lab was restarted, or this tab was away for too long, "
+    "so it no longer has your uploads, models, runs or lesson progress. This page has started "
+    "again from its link. If you saved your work, open the file under **My work**."
+)
+COPIED = (
+    "**This copy of the tab starts afresh.** "
+    "Your uploads, models, runs and lesson progress are still in the first tab."
+)
+
+
+@dataclass
+class _Loss:
+    acknowledged: bool = False
+
+
+def resume_work() -> bool:
+    """At the start of a run. False until a browser has said which tab it is."""
+    if "origin" not in st.context.headers:  # Not a browser, so there is no tab to ask.
+        return True
+    tab = st.session_state.get(KEY, {}).get("tab")
+    data: dict[str, object] = {"connection": CONNECTION_MARK}
+    if tab:
+        work = KEEPER.claim(tab["key"], visitor_id(), tab["copyOf"])
+        if work is not tab_work() or state_of(Allowance).visitor != work.visitor:
+            use_work(work)
+            state_of(Allowance).move_to(work.visitor)
+            state_of(ShellState).reload()
+        data |= {"serial": work.serial, "own": work.is_own}
+    keeper = st.components.v2.component("work_keeper", js=SCRIPT, isolate_styles=False)
+    keeper(key=KEY, data=data, on_tab_change=lambda: None)
+    return bool(tab)
+
+
+def show_loss() -> None:
+    """It stays until it is acknowledged, since the page beneath looks much as it did."""
+    tab, loss = st.session_state.get(KEY, {}).get("tab"), state_of(_Loss)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if tab and tab.get("lost") == tab_work().serial and not loss.acknowledged:
+            if tab["copyOf"] in KEEPER:
+                st.info(COPIED, icon=":material/tab_duplicate:")
+            else:
+                st.warning(GONE, icon=":material/history_toggle_off:")
+            st.button("OK", on_click=setattr, args=(loss, "acknowledged", True))
+
+
+def clear_work() -> None:
+    """Forget everything, as if this were the tab's first visit."""
+    work, allowance = tab_work(), state_of(Allowance)
+    for file_id in list(allowance.arriving):
+        allowance.release(file_id)
+    work.states.clear()
+    use_work(work)
+    state_of(_Loss).acknowledged = True
