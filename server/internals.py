@@ -50,10 +50,11 @@ def came_by_history() -> bool:
 
 def theme_sharing_script(pages: Iterable[str]) -> str:
     """Streamlit stores a choice of theme only for the path that the tab first loaded."""
+    paths = json.dumps([".", "work", *pages])
     return f"""<script>window.shareTheme ??= () => {{
       const key = path => `stActiveTheme-${{new URL(path, location).pathname}}-v2`
       const theme = localStorage.getItem(key(performance.getEntriesByType("navigation")[0].name))
-      if (theme) for (const page of {json.dumps([".", "work", *pages])}) localStorage[key(page)] = theme
+      if (theme) for (const page of {paths}) localStorage[key(page)] = theme
     }}
     for (const type of ["focusin", "pagehide"]) addEventListener(type, window.shareTheme)
     </script>"""

@@ -43,20 +43,22 @@ def resume_work() -> bool:
             state_of(ShellState).reload()
         data |= {"serial": work.serial, "own": work.is_own}
     keeper = st.components.v2.component("work_keeper", js=SCRIPT, isolate_styles=False)
-    keeper(key=KEY, data=data, on_tab_change=lambda: None)
+    if keeper(key=KEY, data=data, on_tab_change=lambda: None).get("tab") and not tab:
+        st.rerun()  # The tab has reconnected to a new visit, and its answer came along.
     return bool(tab)
 
 
 def show_loss() -> None:
     """It stays until it is acknowledged, since the page beneath looks much as it did."""
     tab, loss = st.session_state.get(KEY, {}).get("tab"), state_of(_Loss)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container():  # Always there, so that the page stays in place.
         if tab and tab.get("lost") == tab_work().serial and not loss.acknowledged:
+            text, button = st.columns([14, 1], vertical_alignment="center")
             if tab["copyOf"] in KEEPER:
-                st.info(COPIED, icon=":material/tab_duplicate:")
+                text.info(COPIED, icon=":material/tab_duplicate:")
             else:
-                st.warning(GONE, icon=":material/history_toggle_off:")
-            st.button("OK", on_click=setattr, args=(loss, "acknowledged", True))
+                text.warning(GONE, icon=":material/history_toggle_off:")
+            button.button("OK", on_click=setattr, args=(loss, "acknowledged", True))
 
 
 def clear_work() -> None:

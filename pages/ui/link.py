@@ -20,6 +20,7 @@ class Link(Settings):
 
     address: dict[str, str] = field(default_factory=dict)
     replaced: list[tuple[float, dict[str, str]]] = field(default_factory=list)
+    is_new: bool = False  # The tab was sent to another link, which its page has yet to notice.
     lock: RLock = field(default_factory=RLock)  # A lab holds it for each frame, in another thread.
 
     def change(self, changes: Mapping[str, object]) -> None:
@@ -35,6 +36,11 @@ class Link(Settings):
             self.address = values
         if st.query_params.to_dict() != values:
             st.query_params.from_dict(values)
+
+    def load(self) -> None:
+        """The browser has loaded the page: at an address that it had, or at somebody's link."""
+        had = [self.address, *(old for _, old in self.replaced)]
+        self.is_new, self.replaced = st.query_params.to_dict() not in had, []
 
     def read(self, arriving: bool) -> None:
         """Take the address bar's values. A visitor who arrives with none gets the last ones."""

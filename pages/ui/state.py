@@ -83,13 +83,13 @@ class ShellState:
     def reload(self) -> None:
         """The tab has loaded afresh, so its address is meant just as it stands."""
         self.page = None
-        for link in self.links.values():
-            link.replaced = []
 
     def open(self, page: str) -> None:
         """At the start of a run. Presentation mode goes along from the page before."""
         arriving = self.page not in (None, page)
         carried = {"present": "1" if self.presenting else None} if arriving else {}
+        if self.page is None:
+            self.links[page].load()
         self.page = page
         self.links[page].read(arriving)
         self.links[page].change(carried)
