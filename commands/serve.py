@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 
 from thetalab.core.errors import InputError
 
+from .output import printable
+
 APP = Path(__file__).parent.parent / "app.py"
 LOOPBACK = "127.0.0.1"
 
@@ -29,6 +31,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         type=host_name,
         metavar="HOST",
         help="serve a class through a proxy on this machine, which students reach as HOST",
+    )
+    parser.add_argument(
+        "--lessons", type=Path, metavar="FOLDER", help="also serve your own lessons"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.set_defaults(run=serve)
@@ -53,6 +58,8 @@ def serve(arguments: argparse.Namespace) -> None:
         "logger.level": "warning",
     }
     lines = [f"Theta Lab is at http://localhost:{port} (Ctrl+C stops it)"]
+    if arguments.lessons:
+        lines.append(_offer_lessons(arguments.lessons))
     if arguments.proxy:
         os.environ[GUESTS_ONLY_VARIABLE] = "1"  # A proxy need not say that it is one.
         config["server.allowedHosts"] = ["localhost", LOOPBACK, arguments.proxy]
@@ -75,6 +82,15 @@ def serve(arguments: argparse.Namespace) -> None:
 
     sys.argv = [str(APP)]  # Streamlit looks for its configuration beside this file.
     app.run(config=config)
+
+
+def _offer_lessons(folder: Path) -> str:
+    """A mistake stops the start, where the teacher sees it."""
+    from thetalab.course import LESSONS_VARIABLE, read_course
+
+    names = [lesson.name for lesson in read_course(folder).teachers]
+    os.environ[LESSONS_VARIABLE] = str(folder.resolve())
+    return f"Your lessons: {printable(', '.join(names))}"
 
 
 def _prepare_for_a_class() -> None:

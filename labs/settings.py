@@ -12,9 +12,9 @@ from urllib.parse import urlencode
 Value = TypeVar("Value")
 Number = TypeVar("Number", int, float)
 Check = Callable[[str], Value]
-Measuring = Callable[[], Mapping[str, object]]
+Measuring = Callable[[], Any]  # Gives a Snapshot, or None while there is nothing to measure.
 
-PERSONAL = ("present", "built", "draft")  # A visitor's own screen and progress.
+PERSONAL = ("present", "built", "draft", "explored", "at")  # A visitor's own screen and progress.
 
 
 @dataclass
@@ -26,10 +26,15 @@ class Settings:
     unchecked: set[str] = field(default_factory=set)  # Came from a URL, and not yet checked.
     refused: list[str] = field(default_factory=list)  # Of those, the bad ones not yet reported.
     in_force: dict[str, object] = field(default_factory=dict)  # As last read, defaults included.
+    aside: dict[str, str] = field(default_factory=dict)  # The visitor's own, during a lesson.
     watcher: Callable[[Measuring], None] | None = None  # An open lesson, which has goals to tick.
 
     def open(self, values: Mapping[str, str]) -> None:
         """Take the values of a URL."""
+        if "lesson" not in values:
+            self.aside = {}
+        elif self.values and "lesson" not in self.values:
+            self.aside = self.values
         self.values, self.unchecked = dict(values), set(values)
 
     def value(self, name: str, default: Value, check: Check[Value]) -> Value:

@@ -16,7 +16,17 @@ FILES = [
     ROOT / "cli.py",
     *(
         file
-        for top in ("commands", "core", "labs", "pages", "server", "website", "replay", "grading")
+        for top in (
+            "commands",
+            "core",
+            "course",
+            "labs",
+            "pages",
+            "server",
+            "website",
+            "replay",
+            "grading",
+        )
         for file in (ROOT / top).rglob("*.py")
     ),
 ]

@@ -11,9 +11,15 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from thetalab.core import lessons
+from thetalab.core.lessons.course import Course
+from thetalab.core.lessons.lesson import Lesson
+from thetalab.course import read_course
+from thetalab.labs.lessons.guide import Guide
+from thetalab.labs.lessons.strip import Strip
+from thetalab.labs.settings import Settings
 
 from .bytecode import with_bytecode
-from .in_browser import LABS
+from .in_browser import COURSE, LABS
 from .runtime import Files, licence_texts, runtime_files, zipped
 
 HERE = Path(__file__).parent
@@ -24,6 +30,7 @@ FIXED_NAMES = (*PAGES.values(), WORKER, LICENCES)
 PYTHON = (
     *("__init__.py", "labs/**/*.py", "website/__init__.py", "website/in_browser.py"),
     *("core/*.py", "core/nn/*.py", "core/gates/*.py", "core/playground/*.py"),
+    *("core/lessons/__init__.py", "core/lessons/course.py", "core/lessons/lesson.py"),
     *("server/__init__.py", "server/addresses.py"),
 )
 TEMPLATES = Environment(
@@ -35,13 +42,18 @@ TEMPLATES = Environment(
 )
 
 
-def site_files(
-    archives: Mapping[str, bytes], course: Mapping[str, lessons.ShortLesson] = lessons.LESSONS
-) -> Files:
+def other_pages(lesson: Lesson) -> list[str]:
+    """Those that it opens, and that the site does not have."""
+    return sorted({step.page for step in lesson.steps} - LABS.keys())
+
+
+def site_files(archives: Mapping[str, bytes], course: Course | None = None) -> Files:
     """The two folders are named after their contents, so a browser never holds a stale mixture."""
-    course = {name: lesson for name, lesson in course.items() if lesson.page in LABS}
-    first_frames, frame_files = _first_frames(course)
+    course = course or read_course()
+    runnable = course.only(lambda lesson: not other_pages(lesson))
+    first_frames, frame_files = _first_frames(runnable)
     python = {f"thetalab/{name}": data for name, data in _read(ROOT, *PYTHON).items()}
+    python[f"thetalab/website/{COURSE.name}"] = runnable.published().encode()
     runtime, python = with_bytecode(runtime_files(archives), python)
     app = _web_files() | frame_files | {"thetalab.zip": zipped(python)}
     folders = {"runtime": f"runtime-{_version(runtime)}", "app": f"app-{_version(app)}"}
@@ -53,7 +65,7 @@ def site_files(
         "titles": {"home": "Home"} | {page: lessons.WORKBENCHES[page][0] for page in LABS},
         "words": lessons,
         "course": course,
-        "links": {name: _link(name, lesson) for name, lesson in course.items()},
+        "links": {lesson.name: _link(lesson) for lesson in runnable.lessons},
         "first_frames": first_frames,
         "modules": [name for name in app if name.startswith("board/") and name.endswith(".js")],
         "theme": tomllib.loads((ROOT / ".streamlit/config.toml").read_text("utf-8"))["theme"],
@@ -66,20 +78,22 @@ def site_files(
     return files | {WORKER: f"const SITE = {offline}\n\n".encode() + worker}
 
 
-def _link(name: str, lesson: lessons.ShortLesson) -> str:
-    return f"{PAGES[lesson.page]}?{urlencode({'lesson': name, **lesson.settings}, safe=',')}"
+def _link(lesson: Lesson) -> str:
+    return f"{PAGES[lesson.steps[0].page]}?{urlencode(lesson.link, safe=',')}"
 
 
-def _first_frames(course: Mapping[str, lessons.ShortLesson]) -> tuple[dict[str, str], Files]:
+def _first_frames(course: Course) -> tuple[dict[str, str], Files]:
     """What each link of the home page opens on, to show while the runtime loads."""
-    links = [(page, PAGES[page]) for page in LABS]
-    links += [(lesson.page, _link(name, lesson)) for name, lesson in course.items()]
-    names, files = {}, {}
-    for number, (page, link) in enumerate(links):
-        query = link.partition("?")[2]
-        name = names[f"{page}?{query}"] = f"first/{number}.bin"
-        files[name] = LABS[page]().answer(json.dumps({"link": query}))
-    return names, files
+    frames = {f"{page}?": LABS[page]().answer() for page in LABS}
+    for lesson in course.lessons:
+        page, query = lesson.steps[0].page, urlencode(lesson.link, safe=",")
+        if not lesson.seeded:
+            frames[f"{page}?{query}"] = LABS[page]().answer(json.dumps({"link": query}))
+        link = urlencode({"page": page, "query": query})
+        strip = Strip(Guide(course, {page: Settings()}))
+        frames[f"lesson?{link}"] = strip.answer(json.dumps({"link": link}))
+    names = {link: f"first/{number}.bin" for number, link in enumerate(frames)}
+    return names, {names[link]: frame for link, frame in frames.items()}
 
 
 def _web_files() -> Files:

@@ -1,25 +1,66 @@
-"""The Python that web/worker.js calls: one lab for each page, and what Share shows."""
+"""The Python that web/worker.js calls: each page's lab, the lesson strip, and what Share shows."""
 
 import json
 from functools import cache
-from urllib.parse import parse_qsl, urlsplit
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from thetalab.core.errors import InputError
+from thetalab.core.lessons.course import published_course
 from thetalab.labs.gates import Gates
 from thetalab.labs.lab import Lab
+from thetalab.labs.lessons.guide import Guide
+from thetalab.labs.lessons.strip import Strip
+from thetalab.labs.panels.packing import pack
 from thetalab.labs.playground import Playground
 from thetalab.labs.settings import Settings
 from thetalab.server.addresses import is_loopback
 
 LABS: dict[str, type[Lab]] = {"gates": Gates, "playground": Playground}
+COURSE = Path(__file__).with_name("course.json")  # build.py writes it.
+_LINKS = {page: Settings() for page in ("home", *LABS)}
 
 
 @cache
 def _lab(page: str) -> Lab:
-    return LABS[page]()
+    return LABS[page](_LINKS[page])
+
+
+@cache
+def _strip() -> Strip:
+    return Strip(Guide(published_course(COURSE.read_text("utf-8")), _LINKS))
 
 
 def answer(page: str, message: str) -> bytes:
-    return _lab(page).answer(message)
+    strip = _strip()
+    if page == "lesson":
+        frame = strip.frame(message)
+        links = {name: urlencode(link.values, safe=",") for name, link in _LINKS.items()}
+        return pack(frame | {"links": links, "progress": _progress()})
+    asked = json.loads(message)
+    if (link := asked.get("link")) is not None:
+        # The lab opens a lesson's step at once, so commands that are waiting apply to it.
+        to = strip.guide.arrive(page, dict(parse_qsl(link, keep_blank_values=True)))
+        if to.page == page:
+            asked["link"] = urlencode(to.values)
+    return _lab(page).answer(json.dumps(asked))
+
+
+def restore(progress: str) -> bytes:
+    """Take what the browser has kept, if anything. Returns the progress as it then stands."""
+    try:
+        if progress:
+            _strip().guide.load(progress)
+    except InputError as error:
+        return json.dumps({"progress": _progress(), "notice": str(error)}).encode()
+    return json.dumps({"progress": _progress()}).encode()
+
+
+def _progress() -> str:
+    strip = _strip()
+    if not strip.moved:
+        strip.guide.note_page(strip.destination.page or "home")
+    return strip.guide.dump()
 
 
 def share(page: str, request: str) -> bytes:

@@ -1,11 +1,14 @@
 """What a lesson is, once it has been read. This also runs in a browser."""
 
+import json
 import math
 import operator
 from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
+
+from thetalab.core.hand_in import seed_for
 
 # Each item is a string, or a list of a tag, an address (for a link) and more such items.
 Rich = list[Any]
@@ -18,8 +21,6 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "=": math.isclose,
     "!=": lambda a, b: not math.isclose(a, b),
 }
-MOST_NAME, MOST_ANSWER = 80, 2000  # Characters.
-SEEDS = 10_000
 
 
 class Question(NamedTuple):
@@ -31,6 +32,11 @@ class Question(NamedTuple):
     tolerance: float
     points: float
     line: int
+
+    @property
+    def is_prediction(self) -> bool:
+        """It earns nothing, so the lesson's last step may tell the answer."""
+        return bool(self.right) and not self.points
 
     def is_right(self, answer: str) -> bool:
         if self.kind != "number":
@@ -77,6 +83,7 @@ class LessonStep(NamedTuple):
     page: str
     settings: dict[str, str]
     hidden: tuple[str, ...]
+    fixed: tuple[str, ...]  # Settings that its goals take as given, though their controls show.
     continues: bool  # It has the state of the step before, and leaves the page as it finds it.
     text: Rich
     questions: tuple[Question, ...]
@@ -90,6 +97,7 @@ class Lesson(NamedTuple):
     summary: str
     steps: tuple[LessonStep, ...]
     table: str | None  # The path of its own table, for the trainer.
+    table_line: int
     seeded: bool  # The student's name chooses the seed.
 
     @property
@@ -104,22 +112,32 @@ class Lesson(NamedTuple):
     def points(self) -> float:
         return sum(q.points for q in self.questions) + sum(goal.points for goal in self.goals)
 
+    @property
+    def fingerprint(self) -> str:
+        """Of what a student is asked to do. Text, points and right answers are no part of it."""
+        tasks = [
+            [[q.key, q.kind, q.options] for q in self.questions],
+            [[goal.key, goal.conditions] for goal in self.goals],
+            [[s.page, s.settings, s.hidden, s.fixed] for s in self.steps if s.goals],
+        ]
+        return digest([self.seeded, tasks])
+
+    @property
+    def link(self) -> dict[str, str]:
+        """The values of a link that starts it, on its first step's page."""
+        return {"lesson": self.name} | self._replace(seeded=False).opening(self.steps[0], "")
+
     def opening(self, step: LessonStep, student: str) -> dict[str, str]:
         """The link values with which a step opens for this student."""
         values, hidden = dict(step.settings), set(step.hidden)
         if self.seeded and step.page != "admri":
-            values["seed"] = str(seed_of(student))
+            values["seed"] = str(seed_for(student))
             hidden.add("seed")
         return values | ({"hide": ",".join(sorted(hidden))} if hidden else {})
 
 
-def same_name(student: str) -> str:
-    """A name without the differences that do not make it another person's."""
-    return " ".join(normalize("NFKC", student).casefold().split())
-
-
-def seed_of(student: str) -> int:
-    return int.from_bytes(sha256(same_name(student).encode(errors="replace")).digest()) % SEEDS
+def digest(content: object) -> str:
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def number_in(text: str, comma: bool = True) -> float | None:

@@ -8,12 +8,20 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import parse_qsl, urlsplit
 
 from thetalab.core.errors import InputError
+from thetalab.core.measures import DATA_SETTINGS
 
 from .lesson import Condition, Goal, Lesson, LessonStep, Question, number_in
-from .markdown import Field, Mistake, Section, rich, sections, unquoted, words
+from .markdown import Field, Mistake, Section, rich, sections, unknown, unquoted, words
 
 MOST_BYTES, MOST_STEPS = 200_000, 50
-NOT_STATE = ("lesson", "at", "present", "built", "draft")  # A pasted link may have these.
+NOT_STATE = (
+    "lesson",
+    "at",
+    "present",
+    "built",
+    "draft",
+    "explored",
+)  # A pasted link may have these.
 SPELLINGS = {
     "<=": ("<=", "≤", "at most"),
     ">=": (">=", "≥", "at least"),
@@ -81,9 +89,10 @@ def _lesson(path: Path, found: list[Section]) -> Lesson:
             raise Mistake(section.line, f"A lesson has at most {MOST_STEPS} steps.")
     if not steps:
         raise Mistake(top.line, "The lesson has no step. Start one with “##” and its title.")
-    table = _table(path.parent, top.fields["table"]) if "table" in top.fields else None
+    named = top.fields.get("table")
+    table, line = (_table(path.parent, named), named.line) if named else (None, 0)
     summary = " ".join(map(words, top.blocks))
-    return Lesson(lesson_name(path), top.title, summary, tuple(steps), table, bool(seed))
+    return Lesson(lesson_name(path), top.title, summary, tuple(steps), table, line, bool(seed))
 
 
 def _table(folder: Path, named: Field) -> str:
@@ -97,14 +106,29 @@ def _table(folder: Path, named: Field) -> str:
 
 
 def _step(section: Section, before: LessonStep | None) -> LessonStep:
-    section.take_fields("page", "link", "settings", "hide")
+    section.take_fields("page", "link", "settings", "hide", "free")
     fields, text = section.fields, rich(section.blocks)
     if not section.title:
         raise Mistake(section.line, "The step has no title.")
-    if before and not fields:
-        return before._replace(
-            title=section.title, continues=True, text=text, questions=(), goals=()
-        )
+    free = fields.pop("free", None)
+    step = _prepared(section, before) if fields or not before else before._replace(continues=True)
+    step = step._replace(title=section.title, text=text, questions=(), goals=())
+    if not free:
+        return step
+    usual = DATA_SETTINGS.get(step.page, ())
+    for name in (names := _names(free.value)):
+        if name not in usual:
+            raise Mistake(free.line, unknown("fixed setting", name, usual, " on this page"))
+    return step._replace(fixed=tuple(name for name in usual if name not in names))
+
+
+def _names(text: str) -> list[str]:
+    return [name for part in re.split("[,;]", text) if (name := unquoted(part).casefold())]
+
+
+def _prepared(section: Section, before: LessonStep | None) -> LessonStep:
+    """A step with the state that its fields give. With `hide` alone, the settings are the last."""
+    fields = section.fields
     page, lines = before.page if before else None, {"page": section.line}
     settings = dict(before.settings) if before and fields.keys() == {"hide"} else {}
     lines |= {f"settings.{name}": section.line for name in settings}
@@ -125,12 +149,12 @@ def _step(section: Section, before: LessonStep | None) -> LessonStep:
     hidden: list[str] = []
     for name, value, line in given:
         if (name := name.casefold()) == "hide":
-            controls = [unquoted(each).casefold() for each in re.split("[,;]", value)]
-            hidden += filter(None, controls)
-            lines |= {f"hide.{control}": line for control in controls}
+            hidden += _names(value)
+            lines |= {f"hide.{control}": line for control in _names(value)}
         elif name not in NOT_STATE:
             settings[name], lines[f"settings.{name}"] = value, line
-    return LessonStep(section.title, page, settings, tuple(hidden), False, text, (), (), lines)
+    fixed = DATA_SETTINGS.get(page, ())
+    return LessonStep("", page, settings, tuple(hidden), fixed, False, [], (), (), lines)
 
 
 def _page_of(link: Field) -> str:
@@ -162,7 +186,10 @@ def _with_task(step: LessonStep, section: Section, keys: Counter[str]) -> Lesson
     keys[text] += 1
     key = text if keys[text] == 1 else f"{text} ({keys[text]})"
     if kind.casefold() == "goal":
-        step = step._replace(goals=(*step.goals, _goal(key, text, section)))
+        goal = _goal(key, text, section)
+        asked = {condition.name for condition in goal.conditions}  # So they have to be free.
+        fixed = tuple(name for name in step.fixed if name not in asked)
+        step = step._replace(goals=(*step.goals, goal), fixed=fixed)
     else:
         step = step._replace(questions=(*step.questions, _question(key, text, section)))
     if stray := [block for block in section.blocks if block.type != "hr"]:
@@ -207,11 +234,13 @@ def _goal(key: str, text: str, section: Section) -> Goal:
     if not (when := section.fields.get("when")):
         raise Mistake(section.line, "A goal needs a line such as “- when: validation cost < 0.2”.")
     conditions = []
-    for part in re.split(r",? and |, (?=[^\W\d])", " ".join(when.value.casefold().split())):
+    for part in re.split(
+        r",? and |, (?=[^\W\d])", " ".join(when.value.casefold().replace("²", "2").split())
+    ):
         if not (found := _CONDITION.fullmatch(unquoted(part))):
             cause = f"“{part}” is not a name, a comparison and a value, as in “units <= 4”."
             raise Mistake(when.line, cause)
-        name, sign, value = found[1].replace(" ", "_"), _COMPARISON[found[2]], unquoted(found[3])
+        name, sign, value = found[1].replace("_", " "), _COMPARISON[found[2]], unquoted(found[3])
         if sign not in ("=", "!=") and number_in(value, comma=False) is None:
             raise Mistake(when.line, f"“{value}” is not a number such as 0.2 or 95%.")
         conditions.append(Condition(name, sign, value))

@@ -10,7 +10,7 @@ from lab_visit import LabVisit
 
 from thetalab.core.gates import GATES, preset_thetas
 from thetalab.core.gates.circuits import HIDDEN_LAYER, ONE_UNIT
-from thetalab.core.lessons import LESSONS
+from thetalab.course import find_lesson
 from thetalab.labs.gates import Gates
 
 VIEWS = ["explore", "challenge", "steps", "surface"]
@@ -43,7 +43,7 @@ class GatesVisit(LabVisit):
 
 
 def lesson(name):
-    visit = GatesVisit(urlencode({"lesson": name, **LESSONS[name].settings}))
+    visit = GatesVisit(urlencode(find_lesson(name).link))
     assert not visit.frame["notices"]
     return visit
 

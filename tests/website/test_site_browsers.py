@@ -13,8 +13,9 @@ from playwright.sync_api import expect
 from site_harness import file_server, find_firefox, firefox
 
 from thetalab.core.errors import FAULT
-from thetalab.core.lessons import LESSONS
+from thetalab.core.lessons.course import Course
 from thetalab.core.playground import POINT_SETS
+from thetalab.course import find_lesson
 from thetalab.labs.playground import Playground
 from thetalab.labs.playground.pictures import readouts
 from thetalab.website.build import site_files
@@ -140,17 +141,19 @@ def test_a_link_gives_the_same_run_as_on_the_dashboard(site, browser_page):
 
 
 def test_a_students_visit(site, browser_page):
-    page, lesson = browser_page, LESSONS["neuron"]
+    page = browser_page
     page.goto(f"{site}/")
     button(page, "Dark mode").click()
     page.get_by_role("link", name="Start lesson 1").click()
     strip = page.get_by_role("region", name="Lesson")
-    button(strip, "NAND").click()
+    strip.get_by_role("radio", name="NAND").click()
     wait_for_python(page)
-    button(strip, "Read why").click()
-    expect(strip).to_contain_text(f"OR, perhaps a surprise. {lesson.why}", use_inner_text=True)
+    for title in ("Try it", "Why"):
+        button(strip, "Continue").click()
+        expect(strip.locator(".title")).to_have_text(title)
+    expect(strip).to_contain_text("“OR”. You predicted “NAND”.")
     button(page, "Present").click()
-    strip.get_by_role("link", name=LESSONS["xor"].title).click()
+    button(strip, "Next lesson").click()
     expect(page).to_have_url(re.compile(r"gates.html\?lesson=xor&.*present=1"))
     button(page, "Normal size").click()
     button(strip, "Leave").click()
@@ -238,7 +241,8 @@ def test_it_works_in_an_iframe_of_another_origin(site, tmp_path, browser_page):
 def test_it_works_offline_and_picks_up_a_new_version(archives, files, root, browser_page):
     page, port = browser_page, free_port()
     site = f"http://127.0.0.1:{port}/{PATH}"
-    newer = site_files(archives, {"rate": LESSONS["neuron"]._replace(title="A <new> lesson")})
+    renamed = find_lesson("neuron")._replace(title="A <new> lesson")
+    newer = site_files(archives, Course(bundled=(renamed,)))
     runtime = [name for name in files if name.startswith("runtime-")]
     assert newer.keys() >= set(runtime)  # So that no visitor has to download it again.
     page.context.set_default_timeout(120_000)

@@ -61,6 +61,10 @@ export class Lab {
   redraw() {
     if (!this.frame || !this.board.element.isConnected) return
     this.board.readTheme()
-    this.board.draw(unpack(this.frame).panels)
+    this.board.draw(this.unpacked.panels)
+  }
+
+  get unpacked() {
+    return unpack(this.frame)
   }
 }

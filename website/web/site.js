@@ -1,13 +1,14 @@
 // Shows the page that the address names, and keeps the address in step with its lab.
 
 import { Lab } from "./lab.js"
-import { showLesson } from "./lesson.js"
+import { Strip } from "./lesson.js"
 import { openShare } from "./share.js"
 
 const part = id => document.getElementById(id)
 const tabs = [...document.querySelectorAll("nav a")]
 const labs = new Map()
 let page = null
+const strip = new Strip(part("lesson"), { onMove, onLinks })
 
 // Some hosts leave out ".html", and all leave out "index.html".
 function tabOf({ pathname }) {
@@ -26,6 +27,7 @@ function show() {
   part("lab").hidden = page === "home"
   document.querySelector("dialog").close()
   showSettings()
+  strip.show(page, location.search.slice(1))
   if (page !== "home") labOf(page).open(location.search.slice(1))
   showLoading()
 }
@@ -35,7 +37,6 @@ function showSettings() {
   const presenting = settings.get("present") === "1"
   document.documentElement.classList.toggle("presenting", presenting)
   part("present").lastChild.textContent = presenting ? "Normal size" : "Present"
-  showLesson(page, settings.get("lesson"))
   // A visitor who comes back to a page finds it as they left it.
   for (const link of document.querySelectorAll(`a[data-page="${page}"]`)) {
     link.search = location.search
@@ -52,10 +53,27 @@ function labOf(name) {
     // When the lab only tidies a link, a new entry would make Back lead here again.
     history[byHand ? "pushState" : "replaceState"](null, "", address(location, query))
     showSettings()
+    strip.conversation.refresh() // It keeps the step's page as it now stands.
   }
   const host = { onLink, onAnswer: showLoading }
   if (!labs.has(name)) labs.set(name, new Lab(name, part("lab"), host))
   return labs.get(name)
+}
+
+function onMove(to, query, byHand) {
+  if (to === page && !byHand && page !== "home") return // The lab tidies its own link.
+  const target = address(to === page ? location : tabs.find(t => t.dataset.page === to), query)
+  if (to === page && !byHand && target === location.href) return
+  if (target !== location.href) history[byHand ? "pushState" : "replaceState"](null, "", target)
+  show()
+}
+
+// A page that a lesson has let go of opens with the visitor's own settings again.
+function onLinks(links) {
+  for (const link of document.querySelectorAll("a[data-page]")) {
+    const inLesson = new URLSearchParams(link.search).has("lesson")
+    if (inLesson && link.dataset.page !== page) link.search = links[link.dataset.page]
+  }
 }
 
 function address({ href }, search) {
@@ -83,9 +101,6 @@ document.onclick = event => {
   event.preventDefault()
   go(link, { present: isPresenting() ? 1 : null })
   scrollTo(0, 0)
-}
-for (const button of document.querySelectorAll(".leave")) {
-  button.onclick = () => go(location, { lesson: null })
 }
 part("present").onclick = () => go(location, { present: isPresenting() ? null : 1 })
 part("share").onclick = () => openShare(page)
