@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from operator import index
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from thetalab.core.nn.convolution import Shape
 from .augmenting import augmented
 
 MOST_LAYERS = 64
+_LISTS = ("filters", "layers")
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,14 @@ class PictureRecipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("filters", "layers"):
-            object.__setattr__(self, name, tuple(getattr(self, name)))
+        try:
+            for name in _LISTS:
+                object.__setattr__(self, name, tuple(map(index, getattr(self, name))))
+            for name in ("epochs", "batch_size", "seed"):
+                object.__setattr__(self, name, index(getattr(self, name)))
+        except TypeError:
+            kind = "whole numbers, such as (16, 32)" if name in _LISTS else "a whole number"
+            raise InputError(f"Give {name} as {kind}.") from None
         if len(self.layers) > MOST_LAYERS or min((*self.filters, *self.layers), default=1) < 1:
             raise InputError(
                 f"There can be up to {MOST_LAYERS} dense layers, and every layer needs at least "

@@ -28,9 +28,8 @@ def folder_classes(names: Sequence[str]) -> list[str]:
             tree = tree.setdefault(name, {})
     found = set(_class_folders(root, ()))
     if not found:
-        return _from_file_names(names) or [
-            _bare(folder[-1]) if folder else "" for folder in folders
-        ]
+        nearest = [_bare(folder[-1]) if folder else "" for folder in folders]
+        return _from_file_names(names) or ["" if _PART.search(name) else name for name in nearest]
     classes = _spellings(found)
 
     def class_of(folder: Folder) -> str:
@@ -67,7 +66,8 @@ def _holds_parts(tree: Tree) -> bool:
         return len({match[2].lower() for match in map(_PART.search, parts) if match}) > 1
     met = Counter(name for folder in inner.values() for name in folder if not _PART.search(name))
     everywhere = sum(count == len(tree) for count in met.values())
-    return everywhere > max(1, len(met) / 2) and not all(name.isdigit() for name in met)
+    are_visits = all(name.isdigit() for name in met) and set(met) != set("0123456789")
+    return everywhere > max(1, len(met) / 2) and not are_visits
 
 
 def _unwrapped(tree: Tree) -> Tree:
