@@ -72,6 +72,7 @@ def train_pictures(arguments: argparse.Namespace) -> None:
             print_json(report)
         else:
             print(*map(printable, _summary(report)), sep="\n")
+        tell(report["findings"])
 
 
 def export_pictures(arguments: argparse.Namespace) -> None:
@@ -113,6 +114,8 @@ def _figures(prefix: str, scores: "PictureScores") -> Report:
 
 
 def _report(run: "PictureRun", scores: dict[Any, "PictureScores"]) -> Report:
+    from thetalab.core.pictures.diagnosis import diagnose
+
     pictures, test, history = run.pictures, scores["test"], run.training.history
     return {
         "pictures": len(pictures),
@@ -141,6 +144,7 @@ def _report(run: "PictureRun", scores: dict[Any, "PictureScores"]) -> Report:
             for at in test.mistakes[:_MOST_LISTED]
         ],
         "seconds": run.training.seconds,
+        "findings": [f"{f.name}: {f.evidence} {f.advice}" for f in diagnose(run, scores)],
     }
 
 
