@@ -15,7 +15,8 @@ Parts = dict[Part, Array]  # Positions in a set.
 
 FEWEST_GROUPS = 2  # In each class: one to learn from, and one to be tested on.
 TEST_SHARE = 0.2
-_ENOUGH_TO_VALIDATE = 400
+_ENOUGH_TO_VALIDATE = 400  # Pictures.
+_FEWEST_TO_SPARE = 5  # Groups in the usual class.
 
 
 def split_pictures(pictures: PictureSet, seed: int) -> Parts:
@@ -54,6 +55,9 @@ def check_classes(pictures: PictureSet) -> None:
 
 def _with_validation(pictures: PictureSet, rest: Array, test: Array, seed: int) -> Parts:
     """A set that is too small to spare any has no validation part."""
+    owned = np.unique(np.column_stack([pictures.labels, pictures.groups])[rest], axis=0)
+    if np.median(np.bincount(owned[:, 0])) < _FEWEST_TO_SPARE:
+        return {"train": rest, "test": test}
     share = float(np.clip(_ENOUGH_TO_VALIDATE / len(rest), 0.05, 0.2))
     train, validation = _hold_out(pictures, rest, share, seed)
     parts: Parts = {"train": train, "validation": validation, "test": test}

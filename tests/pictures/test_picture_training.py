@@ -56,6 +56,12 @@ def test_a_split_keeps_groups_whole_and_trains_and_tests_every_class(sizes, seed
         assert len(set(pictures.labels[parts[part]])) == len(sizes)
 
 
+@pytest.mark.parametrize(("takes", "sizes"), [(3, [40, 20]), (10, [120, 40, 40])])
+def test_a_few_takes_are_not_spent_on_validation(takes, sizes):
+    groups = np.arange(2 * takes).repeat(10)
+    assert [len(rows) for rows in split_pictures(set_of(groups % 2, groups), 0).values()] == sizes
+
+
 def test_every_picture_is_tested_in_one_fold_away_from_its_group():
     groups = np.random.default_rng(0).integers(30, size=100)
     folds = fold_parts(set_of(groups % 3, groups), 4, 0)
