@@ -5,7 +5,7 @@ import json
 import math
 import os
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import IO, Any
 
@@ -55,7 +55,7 @@ def model_bytes(model: Model) -> bytes:
         "sizes": model.network.sizes,
         "activations": model.network.activations,
         "output": model.network.output,
-        "convolutions": [convolution._asdict() for convolution in model.network.convolutions],
+        "convolutions": [asdict(convolution) for convolution in model.network.convolutions],
         "classes": model.classes,
         "preprocessing": model.preprocessing,
         "record": model.record,

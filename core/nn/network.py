@@ -170,7 +170,7 @@ class Network:
     def block_size(self) -> int:
         """How many examples to pass at once: few enough to fit the CPU's cache, and to be quick."""
         if self.convolutions:
-            return 1 + 2**20 // max(c.places * max(c.theta_shape) for c in self.convolutions)
+            return 1 + 2**21 // max(c.places * max(c.theta_shape) for c in self.convolutions)
         return min(max(512, 2**16 // max(8, *self.sizes[1:])), 1 + 2**30 // len(self.thetas))
 
     def last_values(self, inputs: Array) -> Values:

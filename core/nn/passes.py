@@ -62,9 +62,11 @@ def backward(
     for l in reversed(range(len(layers))):
         if convolution := layers[l].convolution:
             delta = convolution.unpooled(delta, values[l].z)
+            gradients.append(convolution.gradient(delta, values[l].inputs))
+        else:
+            # A theta's gradient is its unit's δ times its input, summed over examples.
+            gradients.append(delta.dot(values[l].inputs.T))
         deltas.append(delta)
-        # A theta's gradient is its unit's δ times its input, summed over examples.
-        gradients.append(delta.dot(values[l].inputs.T))
         if l > 0:
             # δ goes back along the weights. [1:] drops the row of the fixed ones.
             delta = layers[l].theta.T.dot(delta)[1:]

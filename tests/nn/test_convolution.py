@@ -119,7 +119,7 @@ def test_convolutions_that_do_not_fit_are_refused(change):
     network, _ = problem(3)
     first, second = network.convolutions
     with pytest.raises(ValueError, match="must fit"):
-        replace(network, convolutions=(first._replace(**change), second))
+        replace(network, convolutions=(replace(first, **change), second))
 
 
 def test_limits_count_the_patches_and_the_room_for_layers():
