@@ -86,6 +86,8 @@ def workings(stages: Sequence[Stage], spot: Spot, classes: Sequence[str]) -> Wor
     else:
         items.append(_figure("ReLU", value))
         words = "The same filter is laid on every patch. ReLU turns a sum below 0 into 0."
+        if parts:
+            words = "This filter has a slice for each incoming map. Press one to see its numbers."
     products = inputs * weights
     if stage.kind == "convolution":  # A line from the middle of each map's patch.
         products, top, left = products.sum((1, 2), keepdims=True), top + side // 2, left + side // 2
@@ -130,7 +132,8 @@ def _sum(
     items: list[Panel | str] = [
         _grid(names[0], grids[0], "grey" if source == "picture" else "glow"),
         "×",
-        _grid(names[1], grids[1], "signed"),
+        # Beside a large value, two decimals of a weight would not account for the product.
+        _grid(names[1], grids[1], "signed", finely=abs(grids[0]).max() > 2),
         "=",
         _grid("Products" if by_map or not others else "Largest products", grids[2], "signed"),
         "→",
@@ -172,9 +175,10 @@ def _lines(stage: int, products: Array, top: int, left: int) -> list[list[float]
     return [[stage, *place, round(strength, 2)] for place, strength in pairs if strength]
 
 
-def _grid(label: str, values: Array, scale: str) -> Panel:
+def _grid(label: str, values: Array, scale: str, finely: bool = False) -> Panel:
     columns = values.shape[1] if values.ndim == 2 else min(5, len(values))
-    cells = {"texts": list(map(_text, values.flat)), "shades": shades(scaled(values))}
+    texts = [_finely(value) if finely else _text(value) for value in values.flat]
+    cells = {"texts": texts, "shades": shades(scaled(values))}
     return {"label": label, "columns": columns, "scale": scale, **cells}
 
 
@@ -184,3 +188,8 @@ def _figure(label: str, value: float | str) -> Panel:
 
 def _text(value: float) -> str:
     return f"{hundredths(value) / 100:.2f}".replace("-", "−") if hundredths(value) else "0"
+
+
+def _finely(value: float) -> str:
+    """Three decimals in the room of two: −.308."""
+    return f"{value:z.3f}".replace("-", "−").replace("0.", ".", abs(value) < 1)

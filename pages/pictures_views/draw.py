@@ -79,7 +79,7 @@ def panels(lab: Lab, sketch: Sketch, trial: PictureTrial, rival: PictureTrial | 
         lab.control(SHIFT, shift),
         paragraph(_standing(trial, noun), "faint"),
     )
-    flow = _flow(lab, sketch, stages, pixels / 255, run) | {"grow": 4.3}
+    flow = _flow(lab, sketch, stages, pixels / 255, run) | {"grow": 4}
     if drawing == "":
         flow["hint"] = "With no ink, only the biases speak."
     return row(side, flow) | {"name": "draw"}
@@ -103,7 +103,7 @@ def _flow(lab: Lab, sketch: Sketch, stages: list[Stage], pixels: Array, run: Pic
         "Inside the network", shown(stages, pixels, classes), description=description, height=35
     )
     return panel | {
-        "hint": "Point at any pixel, or click to hold it. Brighter is larger.",
+        "hint": "Brighter is larger. Point at any pixel, or press to hold it.",
         "command": lab.offer("spot", point, _SPOT),
         "spot": spot[:4],
         "boxes": found.boxes,

@@ -1,5 +1,7 @@
 """The lab behind the Draw and Train views, which follow a pen and a run without a rerun."""
 
+import weakref
+
 from thetalab.core.errors import InputError
 from thetalab.core.pictures.digits import CREDIT, digits
 from thetalab.core.pictures.suiting import suited_recipe
@@ -14,7 +16,7 @@ from thetalab.labs.settings import Settings
 from . import draw, train
 from .sliders import recipe_sliders
 from .state import PicturesState
-from .trial import LONGEST_UNASKED, PictureTrial, estimated_seconds
+from .trial import LONGEST_UNASKED, PictureTrial
 
 MOST_EARLIER = 3
 
@@ -25,11 +27,11 @@ class PicturesLab(Lab):
         self.state, self.sketch = state, draw.Sketch()
         self.earlier: list[train.Standing] = []  # The latest first.
         self.problem = ""  # Why the link's network cannot be made.
-        self._pictures = id(None)
+        self._pictures = weakref.ref(digits())
 
     def read(self) -> None:
-        if (pictures := id(self.state.pictures(self.settings))) != self._pictures:
-            self._pictures, self.sketch, self.earlier = pictures, draw.Sketch(), []
+        if (pictures := self.state.pictures(self.settings)) is not self._pictures():
+            self._pictures, self.sketch, self.earlier = weakref.ref(pictures), draw.Sketch(), []
         try:
             self.state.follow(self.settings)
             self.problem = ""
@@ -79,9 +81,9 @@ class PicturesLab(Lab):
             return notice(text, "warning")
         if trial.is_moving or trial.has_result:
             return None
-        seconds = estimated_seconds(trial.pictures, trial.recipe, trial.recipe.epochs)
-        if seconds > LONGEST_UNASKED:
-            return notice(f"This run could take {seconds:,.0f} seconds, so it waits for Play.")
+        if (seconds := self.state.seconds) > LONGEST_UNASKED:
+            length = f"{seconds / 60:,.0f} minutes" if seconds > 90 else "a minute"
+            return notice(f"This run could take {length}, so it waits for you to press Play.")
         return notice("The filters are still random. Press Play, or Step for one epoch.")
 
     def _transport(self, trial: PictureTrial) -> Panel:

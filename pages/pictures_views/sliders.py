@@ -48,7 +48,7 @@ def recipe_sliders(lab: Lab, recipe: PictureRecipe, suited: PictureRecipe) -> li
     depths = range(options.MOST_LAYERS + 1)
     convolution, dense, rate, epochs = None, None, None, None
     if settings.shows("conv", "Convolutional layers and filters"):
-        convolution = column(
+        convolution = tiles(
             steps("conv", "Convolutional layers", depths, len(filters), set_depth),
             *(
                 steps(
@@ -60,6 +60,7 @@ def recipe_sliders(lab: Lab, recipe: PictureRecipe, suited: PictureRecipe) -> li
                 )
                 for at, size in enumerate(filters)
             ),
+            least=9,
         )
     if settings.shows("layers", "Dense units"):
         dense = column(

@@ -28,6 +28,7 @@ class PicturesState:
     trial: PictureTrial | None = None
     rival: PictureTrial | None = None  # Dense if the trial is convolutional, and the reverse.
     epoch: int | None = None  # Where the link has the trial paused. None is its end.
+    seconds: float = 0  # About how long the link's training takes.
 
     @property
     def holds_work(self) -> bool:
@@ -43,12 +44,14 @@ class PicturesState:
         pictures = self.pictures(settings)
         recipe = recipe_in(settings, suited_recipe(pictures))
         epoch, trial = epoch_in(settings, recipe), self.trial
-        if not (trial and trial.is_of(pictures, recipe) and epoch == self.epoch):
-            seconds = estimated_seconds(pictures, recipe, recipe.epochs if epoch is None else epoch)
-            waits = pictures is digits() and seconds > LONGEST_UNASKED
-            trial, self.epoch = self.hold(trial_for(pictures, recipe, 0 if waits else epoch)), epoch
         other = replace(recipe, filters=() if recipe.filters else PictureRecipe.filters)
-        if not settings.value(COMPARE.name, False, COMPARE.check):
+        comparing = settings.value(COMPARE.name, False, COMPARE.check)
+        if not (trial and trial.is_of(pictures, recipe) and epoch == self.epoch):
+            self.seconds = estimated_seconds(pictures, replace(recipe, epochs=epoch or recipe.epochs))
+            self.seconds += estimated_seconds(pictures, other) if comparing else 0
+            waits = pictures is digits() and self.seconds > LONGEST_UNASKED
+            trial, self.epoch = self.hold(trial_for(pictures, recipe, 0 if waits else epoch)), epoch
+        if not comparing:
             self.rival = None
         elif not (self.rival and self.rival.is_of(pictures, other)):
             self.rival = trial_for(pictures, other)

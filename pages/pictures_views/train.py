@@ -16,6 +16,10 @@ from .draw import linked_picture
 from .trial import SHIFTS, PictureTrial
 
 FARTHEST = max(SHIFTS)
+SHIFTING = (
+    "A dense unit learns each pixel apart, so to it a shifted picture is a new one. A filter finds "
+    "its pattern anywhere, and pooling hides small shifts."
+)
 
 
 class Standing(NamedTuple):
@@ -42,9 +46,10 @@ def results(
     costs = cost_curves(history, epochs=trial.recipe.epochs, height=17)
     compared = [Standing.of(each) for each in (trial, rival) if each]
     earlier = [old for old in earlier if old[:2] not in [each[:2] for each in compared]]
+    lesson = paragraph(SHIFTING, "faint")
     return column(
         row(_filters(lab, trial, rival), costs),
-        row(_scores(trial, compared, earlier), _shifts(compared, earlier[:1])),
+        row(column(_scores(trial, compared, earlier), lesson, grow=1.3), _shifts(compared, earlier[:1])),
     )
 
 
@@ -96,7 +101,7 @@ def _scores(trial: PictureTrial, compared: list[Standing], earlier: list[Standin
     if trial.run and trial.has_result:
         note = f"On {len(trial.run.parts['test']):,} pictures that it never trained on."
         note += " Earlier runs are faint." * bool(earlier)
-    panel = table("Test accuracy", head, rows, lit=0, grow=1.3)
+    panel = table("Test accuracy", head, rows, lit=0)
     return panel | {"footer": paragraph(note, "faint")}
 
 

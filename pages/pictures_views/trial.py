@@ -141,9 +141,9 @@ def trial_for(
     return trial
 
 
-def estimated_seconds(pictures: PictureSet, recipe: PictureRecipe, epochs: int) -> float:
+def estimated_seconds(pictures: PictureSet, recipe: PictureRecipe) -> float:
     products = recipe.network(pictures.shape, len(pictures.classes)).products
-    return SECONDS_A_PRODUCT * products * len(pictures) * epochs
+    return SECONDS_A_PRODUCT * products * len(pictures) * recipe.epochs
 
 
 def _made(pictures: PictureSet, recipe: PictureRecipe) -> Generator[Step, None, PictureRun]:

@@ -2,11 +2,11 @@
 
 const SIZES = { picture: 1.7, convolution: 1, pooling: 0.62, dense: 0.3, weights: 1 } // Relative.
 const GAP = 3
-const NARROW = 30 // In rem.
+const NARROW = 5 // In rem. With less for each stage, they are stacked.
 
 // Each block has `tiles` and a `heading`. `height` is what the blocks need when they are stacked.
 export function arrange(stages, width, height, rem) {
-  if (width < (stages.length > 3 ? NARROW : 0) * rem) return stacked(stages, width, rem)
+  if (stages.at(-1).shares && width < NARROW * stages.length * rem) return stacked(stages, width, rem)
   const [top, least] = [2.4 * rem, 1.1 * rem]
   let grids
   for (let size = 7 * rem; size > 4; size--) {
@@ -39,9 +39,10 @@ function gridsAt(stages, size, height, rem) {
     // Small maps need less room, and a pooled map stays in the place of the one that it came from.
     const small = role === "pooling" ? rows < 8 : role === "convolution" && rows < 16
     const side = Math.max(3, Math.floor(size * SIZES[role] * (small ? 0.72 : 1)))
-    const fitting = Math.max(1, Math.floor((height + GAP) / (side + GAP)))
+    const gap = role === "weights" && count <= 32 ? 2 * GAP : GAP
+    const fitting = Math.max(1, Math.floor((height + gap) / (side + gap)))
     if (role !== "pooling") columns = Math.ceil(count / fitting)
-    return gridOf(count, columns, side, side, 0.42 * rem * title.length)
+    return gridOf(count, columns, side, side, 0.42 * rem * title.length, gap)
   })
 }
 

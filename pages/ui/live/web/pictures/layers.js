@@ -84,6 +84,11 @@ export class Layers extends Picture {
       if (stage.shares) paintAnswers(pen, theme, stage, tiles)
       else for (const [index, tile] of tiles.entries()) paintTile(pen, this.sheets[at], index, tile)
     })
+    pen.beginPath() // A map may have the colour of the page.
+    for (const { tiles } of blocks.filter((_, at) => !stages[at].shares)) {
+      for (const { x, y, width, height } of tiles) pen.rect(x - 0.5, y - 0.5, width + 1, height + 1)
+    }
+    stroke(pen, theme.text, 1, 0.2)
     if (this.panel.spot) this.paintWorkings(pen, theme, !height)
   }
 

@@ -52,9 +52,9 @@ export class Pad extends Picture {
       paintTile(pen, sheetOf(panel.picture), 0, { x: 0, y: 0, width, height })
     }
     if (!strokes.length && panel.name) {
-      const y = panel.picture ? height - theme.rem : height / 2
+      const y = panel.picture ? 0.9 * theme.rem : height / 2
       const light = { ...theme, text: INK, background: PAPER }
-      write(pen, light, "Draw here", width / 2, y, { size: 1, halo: true })
+      write(pen, light, "Draw here", width / 2, y, { size: 1, alpha: 0.9, halo: true })
     }
     pen.beginPath()
     for (const numbers of strokes) {

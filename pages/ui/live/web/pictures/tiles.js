@@ -3,7 +3,7 @@
 // Each scale gives the colours of evenly spaced values, from its lowest to 1.
 const SCALES = {
   grey: { low: 0, stops: ["#000000", "#ffffff"] },
-  glow: { low: 0, stops: ["#0b1626", "#0072B2", "#56B4E9", "#ffffff"] },
+  glow: { low: 0, stops: ["#0b1626", "#0072B2", "#56B4E9", "#D9F1FF"] },
   signed: { low: -1, stops: ["#FFD27A", "#B87A00", "#0b1626", "#0072B2", "#9AD6F7"] },
 }
 const tables = {}
