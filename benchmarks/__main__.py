@@ -16,6 +16,7 @@ AREAS = (
     "tables",
     "regression",
     "playground",
+    "drawing",
     "site",
     "pages",
     "classroom",

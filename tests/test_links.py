@@ -11,6 +11,7 @@ VIEWS = {
     "gates": ["explore", "challenge", "steps", "surface"],
     "playground": [""],
     "trainer": ["train", "inside", "compare", "cases", "data", "export"],
+    "pictures": ["draw", "train", "data", "results", "use"],
     "admri": ["classify", "scores", "evaluate", "leakage", "train"],
 }
 

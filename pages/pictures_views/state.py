@@ -47,7 +47,9 @@ class PicturesState:
         other = replace(recipe, filters=() if recipe.filters else PictureRecipe.filters)
         comparing = settings.value(COMPARE.name, False, COMPARE.check)
         if not (trial and trial.is_of(pictures, recipe) and epoch == self.epoch):
-            self.seconds = estimated_seconds(pictures, replace(recipe, epochs=epoch or recipe.epochs))
+            self.seconds = estimated_seconds(
+                pictures, replace(recipe, epochs=epoch or recipe.epochs)
+            )
             self.seconds += estimated_seconds(pictures, other) if comparing else 0
             waits = pictures is digits() and self.seconds > LONGEST_UNASKED
             trial, self.epoch = self.hold(trial_for(pictures, recipe, 0 if waits else epoch)), epoch

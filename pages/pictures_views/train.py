@@ -49,7 +49,10 @@ def results(
     lesson = paragraph(SHIFTING, "faint")
     return column(
         row(_filters(lab, trial, rival), costs),
-        row(column(_scores(trial, compared, earlier), lesson, grow=1.3), _shifts(compared, earlier[:1])),
+        row(
+            column(_scores(trial, compared, earlier), lesson, grow=1.3),
+            _shifts(compared, earlier[:1]),
+        ),
     )
 
 
