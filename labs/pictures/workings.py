@@ -1,5 +1,6 @@
 """The arithmetic behind one pixel of a map, in figures that add up as they are shown."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -192,4 +193,4 @@ def _text(value: float) -> str:
 
 def _finely(value: float) -> str:
     """Three decimals in the room of two: −.308."""
-    return f"{value:z.3f}".replace("-", "−").replace("0.", ".", abs(value) < 1)
+    return re.sub(r"\b0\.", ".", f"{value:z.3f}").replace("-", "−")

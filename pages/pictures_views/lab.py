@@ -12,6 +12,7 @@ from thetalab.labs.panels.layout import Panel, card, column, paragraph, row
 from thetalab.labs.pictures import options
 from thetalab.labs.player import Player
 from thetalab.labs.settings import Settings
+from thetalab.labs.snapshot import Snapshot
 
 from . import draw, train
 from .sliders import recipe_sliders
@@ -25,7 +26,7 @@ class PicturesLab(Lab):
     def __init__(self, state: PicturesState, settings: Settings) -> None:
         super().__init__(settings)
         self.state, self.sketch = state, draw.Sketch()
-        self.earlier: list[train.Standing] = []  # The latest first.
+        self.earlier: list[train.ScoredRun] = []  # The latest first.
         self.problem = ""  # Why the link's network cannot be made.
         self._pictures = weakref.ref(digits())
 
@@ -44,9 +45,9 @@ class PicturesLab(Lab):
             return False
         moving = trial.advance() or bool(rival and trial.has_result and rival.advance())
         self.state.update_link(self.settings)
-        if (standing := train.Standing.of(trial)).is_scored:
-            others = [old for old in self.earlier if old[:2] != standing[:2]]
-            self.earlier = [standing, *others[:MOST_EARLIER]]
+        if (scored := train.ScoredRun.of(trial)).is_scored:
+            others = [old for old in self.earlier if old[:2] != scored[:2]]
+            self.earlier = [scored, *others[:MOST_EARLIER]]
         return moving
 
     def draw(self) -> Panel:
@@ -60,6 +61,9 @@ class PicturesLab(Lab):
         results = train.results(self, trial, rival, self.earlier)
         shown = column(self._transport(trial), self._remark(trial), results, grow=4)
         return row(self._controls(), shown)
+
+    def snapshot(self) -> Snapshot | None:
+        return self.state.trial.snapshot() if self.state.trial and not self.problem else None
 
     def _controls(self) -> Panel | None:
         settings, pictures = self.settings, self.state.pictures(self.settings)

@@ -95,6 +95,7 @@ def trained_run(controls: Controls) -> PictureRun | None:
     with controls.link.lock:
         trial = state.follow(controls.link)
         state.update_link(controls.link)
+        controls.link.report(trial.snapshot)
     controls.link.write()
     if trial.error:
         raise InputError(str(trial.error))

@@ -22,7 +22,7 @@ SHIFTING = (
 )
 
 
-class Standing(NamedTuple):
+class ScoredRun(NamedTuple):
     """What is kept of a run, to compare with later ones."""
 
     recipe: PictureRecipe
@@ -31,7 +31,7 @@ class Standing(NamedTuple):
     accuracies: dict[int, float]  # By shift.
 
     @classmethod
-    def of(cls, trial: PictureTrial) -> "Standing":
+    def of(cls, trial: PictureTrial) -> "ScoredRun":
         return cls(trial.recipe, trial.epoch, len(trial.network.thetas), trial.accuracies)
 
     @property
@@ -40,11 +40,11 @@ class Standing(NamedTuple):
 
 
 def results(
-    lab: Lab, trial: PictureTrial, rival: PictureTrial | None, earlier: list[Standing]
+    lab: Lab, trial: PictureTrial, rival: PictureTrial | None, earlier: list[ScoredRun]
 ) -> Panel:
     history = list(trial.player.history) if trial.player else np.full((1, 3), [0, np.nan, np.nan])
     costs = cost_curves(history, epochs=trial.recipe.epochs, height=17)
-    compared = [Standing.of(each) for each in (trial, rival) if each]
+    compared = [ScoredRun.of(each) for each in (trial, rival) if each]
     earlier = [old for old in earlier if old[:2] not in [each[:2] for each in compared]]
     lesson = paragraph(SHIFTING, "faint")
     return column(
@@ -67,10 +67,10 @@ def _filters(lab: Lab, trial: PictureTrial, rival: PictureTrial | None) -> Panel
     description = "The first layer's weights, as pictures."
     panel = layers_panel("The first layer", stages, description=description, height=17, grow=1.3)
     signs = "Blue adds, and orange subtracts." if shape.channels == 1 else "Grey is a weight of 0."
-    return panel | {"hint": signs}
+    return panel | {"hint": signs, "caption": signs}
 
 
-def _shifts(compared: list[Standing], earlier: list[Standing]) -> Panel:
+def _shifts(compared: list[ScoredRun], earlier: list[ScoredRun]) -> Panel:
     names = ["Convolutional" if each.recipe.filters else "Dense" for each in compared]
     colours = [BLUE, VERMILION][: len(compared)]
     layers = [line(_points(old), GREY, "Run before", dashed=True) for old in earlier]
@@ -86,11 +86,11 @@ def _shifts(compared: list[Standing], earlier: list[Standing]) -> Panel:
     return plot("Shifted test pictures", x, y, layers, description=description, height=16)
 
 
-def _points(standing: Standing) -> np.ndarray:
-    return np.array(sorted(standing.accuracies.items())).reshape(-1, 2) * [1, 100]
+def _points(scored: ScoredRun) -> np.ndarray:
+    return np.array(sorted(scored.accuracies.items())).reshape(-1, 2) * [1, 100]
 
 
-def _scores(trial: PictureTrial, compared: list[Standing], earlier: list[Standing]) -> Panel:
+def _scores(trial: PictureTrial, compared: list[ScoredRun], earlier: list[ScoredRun]) -> Panel:
     rows = []
     for at, each in enumerate([*compared, *earlier]):
         scores = ["…"] * 2
@@ -108,9 +108,9 @@ def _scores(trial: PictureTrial, compared: list[Standing], earlier: list[Standin
     return panel | {"footer": paragraph(note, "faint")}
 
 
-def _describe(standing: Standing, present: Standing) -> str:
+def _describe(scored: ScoredRun, present: ScoredRun) -> str:
     """The layers, and whatever else sets a run apart from the one on show."""
-    recipe, other = standing.recipe, present.recipe
+    recipe, other = scored.recipe, present.recipe
     dense = f"dense {'-'.join(map(str, recipe.layers))}" if recipe.layers else "no dense layer"
     parts = [
         f"conv {'-'.join(map(str, recipe.filters))}" if recipe.filters else "",
@@ -118,6 +118,6 @@ def _describe(standing: Standing, present: Standing) -> str:
         "augmented" * recipe.augment,
         f"rate {recipe.learning_rate:g}" * (recipe.learning_rate != other.learning_rate),
         f"seed {recipe.seed}" * (recipe.seed != other.seed),
-        f"epoch {standing.epoch}" * (standing.is_scored and standing.epoch != other.epochs),
+        f"epoch {scored.epoch}" * (scored.is_scored and scored.epoch != other.epochs),
     ]
     return ", ".join(filter(None, parts)).capitalize()

@@ -21,6 +21,8 @@ from thetalab.core.pictures.recipe import PictureRecipe
 from thetalab.core.pictures.run import PictureRun
 from thetalab.core.pictures.weights import trained_digits
 from thetalab.labs.player import PATIENCE_SECONDS, Player
+from thetalab.labs.snapshot import Snapshot
+from thetalab.replay.pictures import snapshot_of
 
 SHIFTS = (0, 1, -1, 2, -2, 3, -3, 4, -4)  # In pixels, in the order in which they are scored.
 SETTLING_SECONDS = 0.4  # A recipe must last so long to be trained. A dragged slider's do not.
@@ -43,6 +45,7 @@ class PictureTrial:
         self._first = recipe.network(pictures.shape, len(pictures.classes))
         self._making: Job[PictureRun] = Job(_made(pictures, recipe))
         self._scoring: tuple[int, dict[int, float], Job[None]] | None = None
+        self._snapshot: tuple[int, Snapshot] | None = None
         self._settled = time.monotonic() + SETTLING_SECONDS
 
     def is_of(self, pictures: PictureSet, recipe: PictureRecipe) -> bool:
@@ -79,6 +82,15 @@ class PictureTrial:
         if self._scoring and self._scoring[0] == self.epoch:
             return dict(self._scoring[1])
         return {}
+
+    def snapshot(self) -> Snapshot | None:
+        """For a lesson's goals, which are about the digits."""
+        if not (self.run and self.has_result and self.pictures is digits()):
+            return None
+        if not self._snapshot or self._snapshot[0] != self.epoch:
+            scores = {part: self.run.score(part) for part in self.run.parts if part != "train"}
+            self._snapshot = self.epoch, snapshot_of(self.run, scores)
+        return self._snapshot[1]
 
     def begin(self, run: PictureRun) -> None:
         player = Player(run.training, playing=self._until is None, pace=self.recipe.epochs)

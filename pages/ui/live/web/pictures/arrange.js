@@ -6,7 +6,8 @@ const NARROW = 5 // In rem. With less for each stage, they are stacked.
 
 // Each block has `tiles` and a `heading`. `height` is what the blocks need when they are stacked.
 export function arrange(stages, width, height, rem) {
-  if (stages.at(-1).shares && width < NARROW * stages.length * rem) return stacked(stages, width, rem)
+  if (stages.at(-1).shares && width < NARROW * stages.length * rem)
+    return stacked(stages, width, rem)
   const [top, least] = [2.4 * rem, 1.1 * rem]
   let grids
   for (let size = 7 * rem; size > 4; size--) {

@@ -26,6 +26,28 @@ export class Layers extends Picture {
     super.update(panel)
   }
 
+  savedSize() {
+    return this.panel.command ? [64, 22] : [36, 18]
+  }
+
+  // The shades on screen, and the answers' probabilities.
+  numbers() {
+    const rows = this.panel.stages.flatMap(({ title, shape, values, shares, names }, at) => {
+      const [, channels, height, width] = shape
+      return Array.from(values ?? shares, (value, index) => {
+        const map = Math.floor(index / (height * width * channels))
+        const place = [
+          (index / (height * width)) % channels,
+          (index / width) % height,
+          index % width,
+        ]
+        const shade = Number((values ? value / 127 : value).toFixed(3))
+        return [at, title, names?.[map] ?? map + 1, ...place.map(n => 1 + Math.floor(n)), shade]
+      })
+    })
+    return [["Stage", "Name", "Map", "Colour", "Row", "Column", "Shade"], ...rows]
+  }
+
   // A click holds a pixel, so that the pointer can cross other maps on its way to the workings.
   point({ offsetX, offsetY }, pin) {
     if (!this.panel.command) return
