@@ -19,6 +19,7 @@ from thetalab.core.pictures.drawing import shifted
 from thetalab.core.pictures.picture_set import PictureSet
 from thetalab.core.pictures.recipe import PictureRecipe
 from thetalab.core.pictures.run import PictureRun
+from thetalab.core.pictures.splitting import Part
 from thetalab.core.pictures.weights import trained_digits
 from thetalab.labs.player import PATIENCE_SECONDS, Player
 from thetalab.labs.snapshot import Snapshot
@@ -88,7 +89,8 @@ class PictureTrial:
         if not (self.run and self.has_result and self.pictures is digits()):
             return None
         if not self._snapshot or self._snapshot[0] != self.epoch:
-            scores = {part: self.run.score(part) for part in self.run.parts if part != "train"}
+            held_out: tuple[Part, ...] = ("validation", "test")
+            scores = {part: self.run.score(part) for part in held_out}
             self._snapshot = self.epoch, snapshot_of(self.run, scores)
         return self._snapshot[1]
 
