@@ -8,7 +8,7 @@ from thetalab.core.nn.arrays import Array
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.predicting import heat_map
 from thetalab.core.tables.text import quoted
-from thetalab.labs.panels.layout import Panel, column, paragraph, row
+from thetalab.labs.panels.layout import Panel, column, paragraph, tiles
 from thetalab.pages.ui.gallery import Tile, gallery, share_bars
 from thetalab.pages.ui.heat import with_heat
 
@@ -17,7 +17,7 @@ def explained(model: Model, pixels: Array, probabilities: Array) -> Panel:
     label, seen = int(probabilities.argmax()), as_image(pixels)
     answer, heat = quoted(model.classes[label]), heat_map(model, pixels, label)
     heated = Image.fromarray(with_heat(np.asarray(seen.convert("L")), heat))
-    tiles = {
+    both = {
         0: Tile(seen, "The picture as the network sees it", ("What it sees",)),
         1: Tile(heated, f"A heat map for {answer}", ("Heat map",)),
     }
@@ -25,5 +25,5 @@ def explained(model: Model, pixels: Array, probabilities: Array) -> Panel:
         f"Blue parts speak for {answer}: covering them makes the network less sure. Orange parts "
         "speak against it."
     )
-    pictures = column(gallery("The picture", tiles, 6) | {"fills": True}, paragraph(key, "faint"))
-    return row(pictures, share_bars(model.classes, probabilities))
+    pictures = column(gallery("The picture", both, 6) | {"fills": True}, paragraph(key, "faint"))
+    return tiles(share_bars(model.classes, probabilities), pictures, least=15)

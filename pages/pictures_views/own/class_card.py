@@ -13,9 +13,9 @@ from thetalab.pages.ui.gallery import Tile, show_gallery
 from thetalab.pages.ui.live import show
 from thetalab.pages.ui.uploader import upload_more
 
-from .collection import LONGEST_NAME, OwnClass, counted
+from .collection import OwnClass, counted
 from .sources import SOURCES, from_camera, from_pad, pad, pad_actions, pad_button, show_receipt
-from .state import FOLDERS, Receipt, bring, own_state
+from .state import Receipt, bring, own_state
 
 GOOD_TAKES = 6
 
@@ -23,13 +23,14 @@ GOOD_TAKES = 6
 def show_card(own: OwnClass) -> None:
     state, key = own_state(), f"pictures:class:{own.number}"
     source = state.filling[1] if state.filling and state.filling[0] == own.number else None
-    st.session_state[f"{key}:name"], st.session_state[f"{key}:source"] = own.name, source
+    for widget, value in {f"{key}:name": own.name, f"{key}:source": source}.items():
+        if st.session_state.get(widget) != value:  # Setting it would rub out what is being typed.
+            st.session_state[widget] = value
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=290):
             st.text_input(
                 "Name of the class",
                 key=f"{key}:name",
-                max_chars=LONGEST_NAME,
                 label_visibility="collapsed",
                 icon=":material/edit:",
                 on_change=_rename,
@@ -70,15 +71,13 @@ def _standing(own: OwnClass, source: str | None) -> str:
         lacking = FEWEST_GROUPS - count
         return f"{has}. Add at least {lacking} more." if lacking > 0 else has
     has += f" in {counted(takes, 'take')}." if count else "."
-    if takes >= GOOD_TAKES:
-        return has
-    needs = f"{GOOD_TAKES} or more are better."
     if takes < FEWEST_GROUPS:
-        needs = f"A class needs {FEWEST_GROUPS} separate takes, and {needs}"
-    return (
-        f"{has} Each press of the button is one take. {needs} "
-        "Between takes, change the angle, the distance or the background."
-    )
+        has += f" A class needs at least {FEWEST_GROUPS} separate takes; aim for {GOOD_TAKES}."
+    elif takes < GOOD_TAKES:
+        has += f" Aim for {GOOD_TAKES} takes."
+    if source == "camera" and takes < GOOD_TAKES:
+        has += " Each press is one take. Between takes, change the angle or the background."
+    return has
 
 
 def _show_pad(number: int, key: str) -> None:
@@ -132,7 +131,7 @@ def _remove(own: OwnClass) -> None:
     state = own_state()
     state.hold(arriving=[arrival for arrival in state.arriving if arrival.place != own.number])
     state.remove(
-        FOLDERS, f"the class {quoted(own.name)}", state.collection.without_class(own.number)
+        own.number, f"the class {quoted(own.name)}", state.collection.without_class(own.number)
     )
 
 

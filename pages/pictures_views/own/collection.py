@@ -72,8 +72,8 @@ class Collection:
         return Collection((*self.classes, new), self.next_number + 1)
 
     def renamed(self, number: int, name: str) -> "Collection":
-        if not (name := tidy(name)[:LONGEST_NAME]):
-            raise InputError("A class needs a name.")
+        if not 0 < len(name := tidy(name)) <= LONGEST_NAME:
+            raise InputError(f"A class needs a name, of up to {LONGEST_NAME} characters.")
         if any(own.name == name and own.number != number for own in self.classes):
             raise InputError(f"There is already a class called {quoted(name)}.")
         return self._changed(number, lambda own: own._replace(name=name))

@@ -19,7 +19,7 @@ from thetalab.pages.ui.uploader import upload_more
 from .class_card import show_card
 from .collection import Collection, counted
 from .sources import receive_upload, show_receipt
-from .state import FOLDERS, NEW, bring, own_state
+from .state import ALL, FOLDERS, NEW, bring, own_state
 from .trained import SCORING
 
 CLASSES_A_PAGE = 10
@@ -29,7 +29,10 @@ _NO_CLASS = "It is in no class's folder. Add it with Upload, beside the name of 
 
 def show(controls: Controls) -> None:
     state = own_state()
-    classes = state.collection.classes
+    # A class that has just been removed keeps its place, for the button that brings it back.
+    has_gap = state.undo and state.receipt and state.receipt.place != ALL
+    classes = (state.undo if state.undo and has_gap else state.collection).classes
+    present = {own.number: own for own in state.collection.classes}
     main, side = st.columns([3, 1], gap="medium")
     with main:
         st.markdown("Name each thing that the network should tell apart, and show it examples.")
@@ -46,7 +49,10 @@ def show(controls: Controls) -> None:
             page = st.pagination(pages, key=_page_key(pages)) if pages > 1 else 1
         for own in classes[(page - 1) * CLASSES_A_PAGE :][:CLASSES_A_PAGE]:
             with cards.container(border=True):
-                show_card(own)
+                if own.number in present:
+                    show_card(present[own.number])
+                else:
+                    show_receipt(own.number)
                 places[own.number] = st.container()
     with side, st.container(border=True):
         _show_training(controls)
@@ -109,6 +115,7 @@ def _show_training(controls: Controls) -> None:
             st.button("Back to the digits", help=about, on_click=controls.assign, args=(back,))
         if collection.samples:
             st.button("Remove all", type="tertiary", icon=":material/delete:", on_click=_clear)
+    show_receipt(ALL)
 
 
 def _lack(collection: Collection) -> str:
@@ -141,6 +148,7 @@ def _train(controls: Controls) -> None:
     ):
         forget_job(_GATHERING)
         state.trained, state.wanted = collection.contents, None
+        state.try_by(state.filling[1] if state.filling else "upload")
         use_pictures(pictures)
         controls.assign({"view": "train"})
         st.rerun()
@@ -150,6 +158,6 @@ def _clear() -> None:
     state = own_state()
     state.hold(arriving=[arrival for arrival in state.arriving if arrival.place == NEW])
     empty = Collection(next_number=state.collection.next_number)
-    state.remove(FOLDERS, "all the classes", empty)
+    state.remove(ALL, "all the classes", empty)
     use_pictures(None)
     forget_job(SCORING)

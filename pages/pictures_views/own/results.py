@@ -8,11 +8,13 @@ import streamlit as st
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.run import PictureScores
 from thetalab.core.tables.training.scores import percent
+from thetalab.pages.pictures_views.report import picture_report
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.findings import warn_of
 from thetalab.pages.ui.gallery import Tile, show_gallery
 from thetalab.pages.ui.live import show as show_panels
+from thetalab.pages.ui.report import report_button
 from thetalab.pages.ui.text import plain
 
 from .answer import explained
@@ -55,19 +57,20 @@ def _show_figures(trained: Trained) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         figures = {
             "Test accuracy": (percent(test.accuracy), "The network never learnt from these."),
-            "Guessing": (percent(test.guessing), "Always answering with the commonest class."),
             "95% interval": (
                 f"{percent(low)} to {percent(high)}",
                 "Where the accuracy on many more pictures like these is likely to lie.",
             ),
+            "Guessing": (percent(test.guessing), "Always answering with the commonest class."),
         }
         for name, (value, about) in figures.items():
             st.metric(name, value, help=about, width="content")
+        report_button(partial(picture_report, trained.run, test, trained.findings), "pictures")
     text = f"{count - len(test.mistakes):,} of {count:,} test pictures right."
     if groups < count:
         text += (
-            f" They come from {counted(groups, 'take')} or sets of copies, none of which was used "
-            "in training. Pictures of one take are right or wrong together, so they count for less."
+            f" They come from {counted(groups, 'group')}, none of which was used in training. A "
+            "group is a take, or a picture with its copies. The interval allows for this."
         )
     st.caption(text)
 
@@ -83,7 +86,10 @@ def _chosen(
         which = f"of {plain(classes[true])} that it calls {plain(classes[answer])}"
         return f"**{counted(len(places), 'picture')}** {which}", places.tolist()
     if count := len(test.mistakes):
-        return f"**{counted(count, 'mistake')}**, the worst first", test.mistakes.tolist()
+        return (
+            f"**{counted(count, 'mistake')}**, the worst first: true class → answer",
+            test.mistakes.tolist(),
+        )
     return "**No mistakes.** It is least sure of the first of these.", doubts.tolist()
 
 
@@ -93,13 +99,13 @@ def _show_pictures(trained: Trained, places: list[int]) -> None:
 
     def tile(place: int) -> Tile:
         row, true = test.rows[place], classes[test.labels[place]]
-        answer = f"{classes[test.predicted[place]]}, {test.probabilities[place].max():.0%}"
+        answer = classes[test.predicted[place]]
         about = f"{pictures.names[row]}: {true}, called {answer}"
         return Tile(as_image(pictures.pixels[row]), about, (true, f"→ {answer}"))
 
     picked = state.picked[key] if state.picked.get(key) in places else places[0]
     pick = partial(state.pick, key)
-    show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=14)
+    show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=16)
     row = test.rows[picked]
     with st.container(border=True):
         st.markdown(

@@ -9,7 +9,7 @@ from PIL import Image
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, finish
 from thetalab.core.pictures.drawing import SIDE, ink, read_strokes
-from thetalab.core.pictures.picture_set import Skipped
+from thetalab.core.pictures.picture_set import USUAL_SIDE, Skipped
 from thetalab.core.pictures.reading import SmallPicture, read_pictures, small_picture
 from thetalab.core.pictures.reading.shrinking import BLANK
 from thetalab.core.reading.listing import MemoryFile
@@ -20,7 +20,7 @@ from thetalab.pages.ui.jobs import forget_job, run_job
 from thetalab.pages.ui.text import show_error
 
 from .collection import counted
-from .state import Arrival, Receipt, own_state
+from .state import NEW, Arrival, Receipt, own_state
 
 SOURCES = {
     "camera": ":material/photo_camera: Camera",
@@ -93,7 +93,9 @@ def _reading(
 ) -> Generator[Step, None, tuple[list[SmallPicture], list[Skipped]] | InputError]:
     """A refusal is a result too, so that the next upload gets its turn."""
     try:
-        return (yield from read_pictures(arrival.files))
+        return (
+            yield from read_pictures(arrival.files, None if arrival.place == NEW else USUAL_SIDE)
+        )
     except InputError as error:
         return error
 

@@ -15,7 +15,8 @@ from thetalab.pages.ui.uploader import NamedFiles, count_kept
 
 from .collection import Collection, bytes_held
 
-FOLDERS, NEW = -1, -2  # Where pictures may go, besides a class: by their folders, or to Use it.
+# A place is a class's number, or one of these: the class folders' uploader, Use it, all classes.
+FOLDERS, NEW, ALL = -1, -2, -3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,10 @@ class OwnPictures:
         new = self.new if new is None else tuple(new)
         unread = sum(len(file.data) for arrival in arriving for file in arrival.files)
         size = collection.size + unread + sum(map(bytes_held, new))
-        count_kept("pictures:own", "Your pictures", size)
+        try:
+            count_kept("pictures:own", "Your pictures", size)
+        except InputError as error:
+            raise InputError(f"{error} Once it is read, a picture takes up to 15 kB.") from error
         self.collection, self.arriving, self.new = collection, arriving, new
         self.undo = self.wanted = None  # The pictures that these hold are no longer counted.
 
@@ -81,7 +85,7 @@ class OwnPictures:
         self.undo, self.receipt = before, Receipt(place, f"Removed {what}.")
 
     def restore(self) -> None:
-        with self.reporting(FOLDERS):
+        with self.reporting(ALL):
             self.hold(self.undo)
 
     @contextmanager

@@ -20,7 +20,7 @@ from thetalab.pages.ui.state import state_of
 from .state import own_state
 
 SCORING = "pictures:scoring"
-SETS = {"digits": "Digits", "own": "Your pictures"}
+SETS = {"digits": "Trained on digits", "own": "Trained on yours"}
 
 
 class Trained(NamedTuple):
