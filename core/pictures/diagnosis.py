@@ -130,8 +130,10 @@ def _weak_test(test: PictureScores) -> Finding | None:
     if low <= test.guessing:
         span += f", and guessing gets {percent(test.guessing)}"
     if high - low > _WIDE:
-        kind = "pictures" if groups == len(test.rows) else "takes or sets of copies"
-        advice = "More takes or separate pictures will narrow this. Longer takes will not."
+        kind, advice = "pictures", "More pictures will narrow this."
+        if groups < len(test.rows):
+            kind = "takes or sets of copies"
+            advice = "More takes or different pictures will narrow this. Longer takes will not."
         return Finding("A small test", f"It rests on only {groups:,} {kind}. {span}.", advice)
     if low <= test.guessing:
         advice = "This test does not show that the network has learnt anything."

@@ -10,6 +10,7 @@ from PIL import Image
 
 from thetalab.core.nn.arrays import Array
 from thetalab.labs.panels.layout import Panel
+from thetalab.labs.pictures.stages import percent
 
 from .live import show
 
@@ -59,7 +60,7 @@ def share_bars(classes: Sequence[str], probabilities: Array) -> Panel:
         "kind": "shares",
         "names": [classes[label] for label in shown],
         "shares": probabilities[shown].round(3).tolist(),
-        "texts": [f"{probabilities[label]:.0%}" for label in shown],
+        "texts": [percent(probabilities[label]) for label in shown],
         "lit": shown.index(likeliest[0]),
     }
 

@@ -7,17 +7,15 @@ import streamlit as st
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.splitting import FEWEST_GROUPS
 from thetalab.core.tables.text import quoted
-from thetalab.labs.panels.layout import bar, column
 from thetalab.pages.ui.camera import show_camera
 from thetalab.pages.ui.gallery import Tile, show_gallery
-from thetalab.pages.ui.live import show
 from thetalab.pages.ui.uploader import upload_more
 
 from .collection import OwnClass, counted
-from .sources import SOURCES, from_camera, from_pad, pad, pad_actions, pad_button, show_receipt
+from .sources import SOURCES, from_camera, from_pad, show_pad, show_receipt
 from .state import Receipt, bring, own_state
 
-GOOD_TAKES = 6
+GOOD_TAKES, GOOD_PICTURES = 6, 20
 
 
 def show_card(own: OwnClass) -> None:
@@ -51,7 +49,7 @@ def show_card(own: OwnClass) -> None:
         if source == "camera":
             show_camera(f"{key}:camera", partial(_add_take, own.number))
         elif source == "draw":
-            _show_pad(own.number, f"{key}:pad")
+            show_pad(f"{key}:pad", own.number, "One example", partial(_add_drawing, own.number))
         elif source == "upload":
             receive = partial(bring, place=own.number)
             upload_more(f"{key}:upload", "Pictures, or a zip of them", receive)
@@ -68,8 +66,7 @@ def _standing(own: OwnClass, source: str | None) -> str:
     takes, count = own.takes, len(own.samples)
     has = f"**{counted(count, 'picture')}**"
     if source != "camera" and takes == count:
-        lacking = FEWEST_GROUPS - count
-        return f"{has}. Add at least {lacking} more." if lacking > 0 else has
+        return has if count >= GOOD_PICTURES else f"{has}. Aim for {GOOD_PICTURES} or more."
     has += f" in {counted(takes, 'take')}." if count else "."
     if takes < FEWEST_GROUPS:
         has += f" A class needs at least {FEWEST_GROUPS} separate takes; aim for {GOOD_TAKES}."
@@ -78,17 +75,6 @@ def _standing(own: OwnClass, source: str | None) -> str:
     if source == "camera" and takes < GOOD_TAKES:
         has += " Each press is one take. Between takes, change the angle or the background."
     return has
-
-
-def _show_pad(number: int, key: str) -> None:
-    def add(_: object) -> None:
-        with own_state().reporting(number):
-            drawn = from_pad(number, own_state().next_name("drawing"))
-            own_state().hold(own_state().collection.with_pictures(number, drawn))
-            own_state().drawings[number] = ""
-
-    buttons = bar(pad_button("Add this drawing", primary=True), pad_button("Clear"))
-    show(column(pad(number), buttons), key, pad_actions(number) | {"Add this drawing": add})
 
 
 def _show_pictures(own: OwnClass, key: str) -> None:
@@ -149,3 +135,11 @@ def _add_take(number: int, frames: list[bytes]) -> None:
         if blank := len(frames) - len(pictures):
             text = f"Left out {counted(blank, 'blank frame')}. Is the camera covered?"
             state.receipt = Receipt(number, text)
+
+
+def _add_drawing(number: int, _: str) -> None:
+    state = own_state()
+    with state.reporting(number):
+        drawn = from_pad(number, state.next_name("drawing"))
+        state.hold(state.collection.with_pictures(number, drawn))
+        state.drawings[number] = ""

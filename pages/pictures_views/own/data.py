@@ -150,7 +150,7 @@ def _train(controls: Controls) -> None:
         state.trained, state.wanted = collection.contents, None
         state.try_by(state.filling[1] if state.filling else "upload")
         use_pictures(pictures)
-        controls.assign({"view": "train"})
+        controls.assign({"view": "results"})
         st.rerun()
 
 

@@ -30,7 +30,7 @@ def show(controls: Controls) -> None:
     if not (trained := current(controls)):
         return
     test, classes = trained.test, trained.model.classes
-    _show_figures(trained)
+    _show_figures(controls, trained)
     with st.container():
         warn_of(trained.findings)
     beside, cell = len(classes) <= MOST_CLASSES_BESIDE, None
@@ -51,10 +51,10 @@ def show(controls: Controls) -> None:
             _show_pictures(trained, places)
 
 
-def _show_figures(trained: Trained) -> None:
+def _show_figures(controls: Controls, trained: Trained) -> None:
     test, (low, high) = trained.test, trained.test.interval
     count, groups = len(test.rows), len(np.unique(test.groups))
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         figures = {
             "Test accuracy": (percent(test.accuracy), "The network never learnt from these."),
             "95% interval": (
@@ -65,7 +65,9 @@ def _show_figures(trained: Trained) -> None:
         }
         for name, (value, about) in figures.items():
             st.metric(name, value, help=about, width="content")
-        report_button(partial(picture_report, trained.run, test, trained.findings), "pictures")
+        with st.container(horizontal=True, width="content"):
+            st.button("Try it", type="primary", on_click=controls.assign, args=({"view": "use"},))
+            report_button(partial(picture_report, trained.run, test, trained.findings), "pictures")
     text = f"{count - len(test.mistakes):,} of {count:,} test pictures right."
     if groups < count:
         text += (

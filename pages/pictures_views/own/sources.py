@@ -13,10 +13,11 @@ from thetalab.core.pictures.picture_set import USUAL_SIDE, Skipped
 from thetalab.core.pictures.reading import SmallPicture, read_pictures, small_picture
 from thetalab.core.pictures.reading.shrinking import BLANK
 from thetalab.core.reading.listing import MemoryFile
-from thetalab.labs.panels.layout import Panel
+from thetalab.labs.panels.layout import bar
 from thetalab.labs.panels.pictures import sketch_pad
 from thetalab.pages.ui.findings import show_reasons
 from thetalab.pages.ui.jobs import forget_job, run_job
+from thetalab.pages.ui.live import show
 from thetalab.pages.ui.text import show_error
 
 from .collection import counted
@@ -34,20 +35,18 @@ def from_camera(frames: list[bytes], name: str) -> list[SmallPicture]:
     return finish(read_pictures(files))[0]
 
 
-def pad(place: int) -> Panel:
-    return sketch_pad("draw", "", own_state().drawings.get(place, ""), live=False)
+def show_pad(key: str, place: int, title: str, add: Callable[[str], None] | None = None) -> None:
+    """With `add`, the pad has a button that calls it."""
 
-
-def pad_button(label: str, primary: bool = False) -> Panel:
-    return {"kind": "button", "name": label, "label": label, "primary": primary}
-
-
-def pad_actions(place: int) -> dict[str, Callable[[str], None]]:
     def draw(drawing: str) -> None:
         read_strokes(drawing)
         own_state().drawings[place] = drawing
 
-    return {"draw": draw, "Clear": lambda _: draw("")}
+    pad = sketch_pad("draw", title, own_state().drawings.get(place, ""), live=False)
+    adding = {"kind": "button", "name": "add", "label": "Add this drawing", "primary": True}
+    buttons = bar(adding if add else None, {"kind": "button", "name": "clear", "label": "Clear"})
+    actions = {"draw": draw, "clear": lambda _: draw("")}
+    show(pad | {"footer": buttons}, key, actions | {"add": add} if add else actions)
 
 
 def from_pad(place: int, name: str) -> list[SmallPicture]:

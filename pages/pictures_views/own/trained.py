@@ -36,6 +36,8 @@ def current(controls: Controls) -> Trained | None:
         _show_origin(controls)
     with st.container():
         if not (run := trained_run(controls)):
+            if (trial := state_of(PicturesState).trial) and trial.is_moving:
+                st.button("Watch it learn", on_click=controls.assign, args=({"view": "train"},))
             return None
         epoch, paused = run.progress.epoch, run.outcome == "running"
         if paused:

@@ -13,7 +13,8 @@ from thetalab.core.pictures.reading import SmallPicture
 from thetalab.core.pictures.reading.shrinking import BLANK
 from thetalab.core.tables.text import listed, quoted
 from thetalab.labs.panels.inputs import notice
-from thetalab.labs.panels.layout import Panel, bar, column, paragraph
+from thetalab.labs.panels.layout import Panel, column, paragraph
+from thetalab.labs.pictures.stages import percent
 from thetalab.pages.pictures_views.state import PicturesState
 from thetalab.pages.ui.camera import show_camera
 from thetalab.pages.ui.controls import Controls
@@ -31,10 +32,8 @@ from .sources import (
     SOURCES,
     from_camera,
     from_pad,
-    pad,
-    pad_actions,
-    pad_button,
     receive_upload,
+    show_pad,
     show_receipt,
 )
 from .state import NEW, bring, own_state
@@ -84,7 +83,7 @@ def _unload() -> None:
 def _show_model(model: Model, name: str) -> None:
     st.subheader("Download the model", anchor=False)
     origin = f"The network from {plain(name)}" if name else "This network"
-    st.markdown(f"{origin} answers with one of {prose(listed(model.classes, 10))}.")
+    st.markdown(f"{origin} knows these classes: {prose(listed(model.classes, 10))}.")
     with st.container(horizontal=True):
         for suffix, (label, write, about) in FORMS.items():
             st.download_button(
@@ -129,8 +128,7 @@ def _show_live(model: Model, source: str) -> None:
         if source == "camera":
             show_camera("pictures:watching", look, watches=True)
         else:
-            panels = column(pad(NEW), bar(pad_button("Clear")))
-            show_panels(panels, "pictures:trying:pad", pad_actions(NEW))
+            show_pad("pictures:trying:pad", NEW, "Draw something")
     pictures = state.frame if source == "camera" else from_pad(NEW, "drawing")
     answer = _answer(model, finish(classify(model, pictures)), 0) if pictures else None
     with answered:
@@ -143,8 +141,7 @@ def _answer(model: Model, answers: Answers, row: int) -> Panel:
     if answers.blank[row] or answers.unfamiliar[row]:
         verdict = notice(BLANK if answers.blank[row] else UNFAMILIAR, "warning")
     else:
-        name = quoted(model.classes[probabilities.argmax()])
-        verdict = notice(f"It answers {name}, with a probability of {probabilities.max():.0%}.")
+        verdict = notice(f"It answers {quoted(model.classes[probabilities.argmax()])}.")
     return column(verdict, explained(model, answers.pixels[row], probabilities))
 
 
@@ -186,7 +183,7 @@ def _show_uploads(model: Model) -> None:
 
 def _tile(model: Model, answers: Answers, row: int) -> Tile:
     probabilities = answers.probabilities[row]
-    answer, sureness = model.classes[probabilities.argmax()], f"{probabilities.max():.0%}"
+    answer, sureness = model.classes[probabilities.argmax()], percent(probabilities.max())
     lines = ("Unfamiliar", f"{answer}?") if answers.unfamiliar[row] else (answer, sureness)
     return Tile(as_image(answers.pixels[row]), f"{answers.names[row]}: {', '.join(lines)}", lines)
 
