@@ -5,7 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
-from thetalab.commands import classify, serve, site, tables, train_pictures, train_scans
+from thetalab.commands import classify, grade, serve, site, tables, train_pictures, train_scans
 from thetalab.commands.output import printable
 from thetalab.core.errors import InputError
 
@@ -25,7 +25,7 @@ def main() -> None:
     )
     serve.add_options(parser)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (tables, train_pictures, classify, train_scans, site):
+    for module in (tables, train_pictures, classify, train_scans, site, grade):
         module.add_parsers(subparsers)
     arguments = parser.parse_args()
     try:

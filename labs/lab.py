@@ -78,8 +78,7 @@ class Lab:
             moving = self.advance()
             self._offered = {}
             panels = self.draw()
-            snapshot: Any = self.snapshot
-            self.settings.report(snapshot)
+            self.settings.report(self.snapshot)
         except Exception:  # The page says so, and the link stays as it is.
             logging.getLogger(__name__).exception("A lab failed")
             moving, panels = False, notice(FAULT, "wrong")

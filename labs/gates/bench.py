@@ -41,9 +41,9 @@ class Bench:
         self.built = set(self.settings.items("built", options.BUILT))
         self.draft = self.settings.items("draft", options.check_draft)
         defaults = zip(THETAS, self._default_thetas(), strict=False)
-        self._given = {name: value(name, default, options.THETA) for name, default in defaults}
-        kept = self.settings.items("kept", options.thetas_check(len(self._given)))
-        self.start = list(kept or self._given.values())
+        self.given = {name: value(name, default, options.THETA) for name, default in defaults}
+        kept = self.settings.items("kept", options.thetas_check(len(self.given)))
+        self.start = list(kept or self.given.values())
         self._follow_run()
         if self.in_challenge and self.circuit().right.all():
             self.built.add(self.gate.name)
@@ -83,7 +83,7 @@ class Bench:
         hidden, given = self.settings.hidden, self.settings.values
         return {
             name: theta
-            for name, theta in self._given.items()
+            for name, theta in self.given.items()
             if name in hidden or ("thetas" in hidden and name in given)
         }
 

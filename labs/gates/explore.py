@@ -32,6 +32,8 @@ def _progress(widgets: Widgets, circuit: Circuit) -> Panel:
         return cost_curves(player.timeline.curve, epochs=player.training.recipe.epochs, height=10)
     if not widgets.bench.has_goal and circuit.computes and circuit.computes != gate:
         return _discovery(widgets, gate, circuit.computes)
+    if "lesson" in widgets.settings.values:  # It has its own task, which a hint could give away.
+        return notes("Cost", "The cost's curve appears here when the network learns.")
     return notes("Try this", _suggestion(widgets, circuit))
 
 

@@ -42,8 +42,9 @@ def _changed(settings: dict[str, str], step: Settings) -> set[str]:
     if given.view == "steps":  # It makes each update's thetas the start of the next.
         return changed
     if given.layout == own.layout:
-        pairs = zip(THETAS, given.start, own.start, strict=False)
-        changed |= {name for name, first, second in pairs if first != second}
+        # A hidden theta still learns, and a move of another then keeps what it has learnt.
+        starts = dict(zip(THETAS, own.start, strict=False)) if own.in_challenge else own.given
+        changed |= differing(given.given, starts)
     if changed & given.fixed_thetas.keys() or not (
         own.start == given.start or _is_dealt(own, given)
     ):

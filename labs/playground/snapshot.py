@@ -24,7 +24,7 @@ def snapshot_of(run: LinkedRun) -> Snapshot:
 
 
 def _changed(settings: dict[str, str], step: Settings) -> set[str]:
-    given, own = (_by_control(described_by(each)) for each in (step, Settings(settings)))
+    given, own = (_by_control(each) for each in (step, Settings(settings)))
     changed = differing(given, own)
     if changed & {"layers", "features", "data"} and own["thetas"] == ((), []):
         changed.discard("thetas")  # The step's weights do not fit another network.
@@ -33,9 +33,10 @@ def _changed(settings: dict[str, str], step: Settings) -> set[str]:
     return changed
 
 
-def _by_control(described: Described) -> dict[str, object]:
-    recipe, changes, _ = described
+def _by_control(settings: Settings) -> dict[str, object]:
+    recipe, changes, _ = described_by(settings)
     return vars(recipe) | {
+        "features": settings.in_force["features"],  # As chosen: a curve leaves some out.
         "layers": (recipe.layers, recipe.activations),
         "rate": (recipe.rate, [change for change in changes if change.target == "rate"]),
         "thetas": (recipe.thetas, [change for change in changes if change.target != "rate"]),
