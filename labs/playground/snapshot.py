@@ -6,7 +6,7 @@ from thetalab.core.measures import shape_of
 from thetalab.labs.settings import Settings
 from thetalab.labs.snapshot import Snapshot, as_in_link, differing
 
-from .run import Described, LinkedRun, described_by
+from .run import LinkedRun, described_by
 
 
 def snapshot_of(run: LinkedRun) -> Snapshot:
