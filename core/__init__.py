@@ -11,6 +11,7 @@ _HOMES = {
     "InputError": ".errors",
     "load_model": ".model",
     "save_model": ".model",
+    "check_gradient": ".notebooks.checking",
     "classify": ".classifying",
     "read_pictures": ".pictures.api",
     "train_pictures": ".pictures.api",
