@@ -1,6 +1,7 @@
 """From a lesson's file to a `Lesson`. docs/lessons.md describes the format."""
 
 import codecs
+import os
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -97,10 +98,10 @@ def _lesson(path: Path, found: list[Section]) -> Lesson:
 
 def _table(folder: Path, named: Field) -> str:
     folder, relative = folder.resolve(), PureWindowsPath(named.value)  # It takes / and \.
-    path = folder.joinpath(*relative.parts).resolve()
+    path = Path(os.path.realpath(folder.joinpath(*relative.parts)))
     if relative.anchor or not path.is_relative_to(folder):
         raise Mistake(named.line, "The table must be inside the lesson's own folder.")
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise Mistake(named.line, f"There is no file “{named.value}” in the lesson's folder.")
     return str(path)
 
