@@ -88,10 +88,15 @@ def workings(stages: Sequence[Stage], spot: Spot, classes: Sequence[str]) -> Wor
         items.append(_figure("ReLU", value))
         words = "The same filter is laid on every patch. ReLU turns a sum below 0 into 0."
         if parts:
-            words = "This filter has a slice for each incoming map. Press one to see its numbers."
+            source = "colour" if before.kind == "picture" else "incoming map"
+            words = f"This filter has a slice for each {source}. Press one to see its numbers."
+        if before.kind == "picture" and before.values.min() < 0:
+            words += " The usual colour counts as 0."
     products = inputs * weights
     if stage.kind == "convolution":  # A line from the middle of each map's patch.
         products, top, left = products.sum((1, 2), keepdims=True), top + side // 2, left + side // 2
+    if before.kind == "picture":  # Its colours are shown as one tile.
+        products = products.sum(axis=0, keepdims=True)
     return Workings(title, words, items, parts, boxes, _lines(spot.stage - 1, products, top, left))
 
 
@@ -116,6 +121,7 @@ def _sum(
     products, (count, rows, columns) = inputs * weights, inputs.shape
     shares = adding_up(products.sum(axis=(1, 2)), total)
     names = ["Patch", "Filter"] if kind == "convolution" else ["Values", "Weights"]
+    scale = "signed" if inputs.min() < 0 else "grey" if source == "picture" else "glow"
     by_map = kind == "convolution" or 1 < rows * columns <= MOST_TERMS
     if by_map:
         part = part if part >= 0 else int(abs(shares).argmax())
@@ -131,7 +137,7 @@ def _sum(
         others = f"{products.size - len(largest):,} smaller" * (products.size > len(largest))
     written = hundredths(grids[2].sum())
     items: list[Panel | str] = [
-        _grid(names[0], grids[0], "grey" if source == "picture" else "glow"),
+        _grid(names[0], grids[0], scale),
         "×",
         # Beside a large value, two decimals of a weight would not account for the product.
         _grid(names[1], grids[1], "signed", finely=abs(grids[0]).max() > 2),
@@ -145,7 +151,7 @@ def _sum(
     if rows * columns == 1 or (count == 1 and by_map):
         return items, None
     return items, {
-        "inputs": tiles_of(scaled(inputs)[:, None], "grey" if source == "picture" else "glow"),
+        "inputs": tiles_of(scaled(inputs)[:, None], scale),
         "weights": tiles_of(scaled(weights)[:, None], "signed"),
         "texts": [_text(share / 100) for share in shares],
         "chosen": part if by_map else None,

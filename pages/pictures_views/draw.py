@@ -100,7 +100,7 @@ def _flow(lab: Lab, sketch: Sketch, stages: list[Stage], pixels: Array, run: Pic
         f"The answer is {answer}. The arrow keys choose a pixel or, with Shift, a layer and a map."
     )
     panel = layers_panel(
-        "Inside the network", shown(stages, pixels, classes), description=description, height=35
+        "Inside the network", shown(stages, pixels, classes), description=description, height=0
     )
     return panel | {
         "hint": "Brighter is larger. Point at any pixel, or press to hold it.",

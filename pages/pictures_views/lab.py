@@ -75,7 +75,7 @@ class PicturesLab(Lab):
         return card(
             "",
             self.control(options.SET, chosen, choose) if self.state.own else None,
-            *recipe_sliders(self, options.recipe_in(settings, suited), suited),
+            recipe_sliders(self, options.recipe_in(settings, suited), suited),
             self.control(options.COMPARE, self.get(options.COMPARE, False)),
         )
 

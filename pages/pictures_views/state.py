@@ -27,6 +27,7 @@ class PicturesState:
     loaded_model: tuple[str, Model] | None = None  # With its file's name.
     trial: PictureTrial | None = None
     rival: PictureTrial | None = None  # Dense if the trial is convolutional, and the reverse.
+    own_trial: PictureTrial | None = None  # The last on their pictures. It outlasts the digits'.
     epoch: int | None = None  # Where the link has the trial paused. None is its end.
     seconds: float = 0  # About how long the link's training takes.
 
@@ -52,7 +53,11 @@ class PicturesState:
             )
             self.seconds += estimated_seconds(pictures, other) if comparing else 0
             waits = pictures is digits() and self.seconds > LONGEST_UNASKED
-            trial, self.epoch = self.hold(trial_for(pictures, recipe, 0 if waits else epoch)), epoch
+            trial = self.own_trial
+            if not (trial and trial.is_of(pictures, recipe) and trial.until == epoch):
+                trial = trial_for(pictures, recipe, 0 if waits else epoch)
+            self.hold(trial)
+            self.epoch = epoch
         if not comparing:
             self.rival = None
         elif not (self.rival and self.rival.is_of(pictures, other)):
@@ -60,12 +65,13 @@ class PicturesState:
             self.rival.holders.add(self)
         return trial
 
-    def hold(self, trial: PictureTrial) -> PictureTrial:
+    def hold(self, trial: PictureTrial) -> None:
         if self.trial:
             self.trial.holders.discard(self)
         self.trial = trial
         trial.holders.add(self)
-        return trial
+        if trial.pictures is self.own:
+            self.own_trial = trial
 
     def update_link(self, settings: Settings) -> None:
         """A paused run puts its epoch in the link."""
@@ -74,6 +80,8 @@ class PicturesState:
                 self.epoch = None
             elif self.trial.has_result:
                 self.epoch = player.timeline.epoch
+            if player.playing or self.trial.has_result:
+                self.trial.until = self.epoch
             settings.assign({"epoch": self.epoch})
 
 
@@ -85,7 +93,7 @@ def use_pictures(pictures: PictureSet | None) -> None:
     """Switch to the visitor's own pictures, or let go of them."""
     state, controls = state_of(PicturesState), Controls("pictures")
     with controls.link.lock:
-        state.own, state.trial, state.rival = pictures, None, None
+        state.own, state.trial, state.own_trial, state.rival = pictures, None, None, None
         controls.assign({"set": "own" if pictures else None, "epoch": None})
 
 

@@ -39,7 +39,7 @@ class PictureTrial:
     """It works only while `advance` is called: up to `epoch` or, if that is None, to its end."""
 
     def __init__(self, pictures: PictureSet, recipe: PictureRecipe, epoch: int | None) -> None:
-        self.pictures, self.recipe, self._until = pictures, recipe, epoch
+        self.pictures, self.recipe, self.until = pictures, recipe, epoch
         self.run: PictureRun | None = None
         self.player: Player | None = None
         self.holders: WeakSet[object] = WeakSet()
@@ -95,9 +95,9 @@ class PictureTrial:
         return self._snapshot[1]
 
     def begin(self, run: PictureRun) -> None:
-        player = Player(run.training, playing=self._until is None, pace=self.recipe.epochs)
-        if self._until:
-            player.seek(self._until)
+        player = Player(run.training, playing=self.until is None, pace=self.recipe.epochs)
+        if self.until:
+            player.seek(self.until)
         self.run, self.player = run, player
 
     def advance(self) -> bool:

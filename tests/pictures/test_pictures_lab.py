@@ -70,8 +70,10 @@ def test_a_dragged_slider_trains_only_where_it_stops(made, monkeypatch):
     made.clear()
     with monkeypatch.context() as patch:
         patch.setattr(trials, "SETTLING_SECONDS", 60)
-        passed = [weakref.ref(visitor.send(f"layers 1={at}").lab.state.trial) for at in (1, 2, 4)]
-    visitor.do("layers 1=5")
+        passed = [
+            weakref.ref(visitor.send(f"Dense units 1={at}").lab.state.trial) for at in (1, 2, 4)
+        ]
+    visitor.do("Dense units 1=5")
     gc.collect()
     assert [recipe.layers for recipe in made] == [(32,)]
     assert not any(trial() for trial in passed)
@@ -127,7 +129,7 @@ def test_no_link_starts_long_work(link):
 
 
 def test_a_hidden_control_cannot_be_used():
-    visitor = visit("view=train&hide=conv,rate").do("conv=0", "filters 1=0", "rate=0")
+    visitor = visit("view=train&hide=conv,rate").do("conv=0", "Filters 1=0", "rate=0")
     assert visitor.link == {"view": "train", "hide": "conv,rate"}
 
 
@@ -147,8 +149,10 @@ def test_own_pictures_stay_private_and_every_stage_can_be_pointed_at(channels):
         seen = visitor.do("drawing=0,0,0,900").panels(kind="layers")[0]["stages"][0]["values"]
         assert seen[0, 0, 0, 0] > 80 and seen[0, 0, 16, 16] == 0
     assert len(scores(visitor.send(link="view=train&set=own&conv=4,4&epochs=2").wait())) == 1
-    gone, visitor.lab.state.own = weakref.ref(own), None
-    del own
+    trained = visitor.lab.state.trial
+    assert visitor.send(link="").send(link="set=own&conv=4,4&epochs=2").lab.state.trial is trained
+    gone, visitor.lab.state.own, visitor.lab.state.own_trial = weakref.ref(own), None, None
+    del own, trained
     visitor.send(link="")
     gc.collect()
     assert gone() is None

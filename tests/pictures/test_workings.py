@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.signal import correlate
 
 from thetalab.core.pictures.recipe import PictureRecipe
-from thetalab.labs.pictures.stages import stages_of
+from thetalab.labs.pictures.stages import shown, stages_of
 from thetalab.labs.pictures.workings import Spot, adding_up, spot_in, workings
 
 CLASSES = ("a", "b", "c")
@@ -53,6 +53,9 @@ def test_every_sum_adds_up_as_it_is_shown(shape, channels):
         stage, part = stages[at], int(random.integers(-1, len(stages[at - 1].values)))
         spot = Spot(at, *map(int, random.integers(stage.values.shape)), part)
         found = workings(stages, spot, CLASSES)
+        tiles = shown(stages, stages[0].values, CLASSES)
+        for source, tile, row, column, _ in found.lines:
+            assert np.less((tile, 0, row, column), tiles[source]["shape"]).all()
         items = [item for item in found.items if isinstance(item, dict)]
         grids = [list(map(number, item["texts"])) for item in items if "texts" in item]
         if stage.kind == "pooling":
