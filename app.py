@@ -23,6 +23,7 @@ TITLES = {
     "trainer": ("Breast cancer", "model_training"),
     "pictures": ("Pictures", "draw"),
     "admri": ("Alzheimer MRI", "neurology"),
+    "work": ("My work", "folder_open"),
 }
 
 

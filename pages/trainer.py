@@ -6,16 +6,18 @@ from thetalab.core.errors import InputError
 from thetalab.core.tables import Dataset
 from thetalab.core.tables.training.recipe import suited_recipe
 from thetalab.pages.trainer_views import cases, compare, data, export, inside, train
+from thetalab.pages.trainer_views.shared.desks import TrainerState, current_table
 from thetalab.pages.trainer_views.shared.fairness import show_give_aways
 from thetalab.pages.trainer_views.shared.recipe_controls import recipe_controls
+from thetalab.pages.trainer_views.shared.saving import restore_recipe, show_save_button
 from thetalab.pages.trainer_views.shared.state import (
-    current_table,
     current_trial,
     follow_link,
     update_link,
 )
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.shell.header import header
+from thetalab.pages.ui.state import state_of
 from thetalab.pages.ui.text import show_error
 
 VIEWS = {
@@ -29,8 +31,9 @@ VIEWS = {
 RUN_VIEWS = {"train": train, "inside": inside, "compare": compare, "cases": cases, "export": export}
 
 controls = Controls("trainer")
-opened = current_table(controls)
-with header(controls, "Your table" if opened.upload else "Breast cancer"):
+opened, state = current_table(controls), state_of(TrainerState)
+title = "Your table" if opened.is_private else "Lesson's table"
+with header(controls, title if opened.upload else "Breast cancer"):
     view = controls.choice(
         "view", "View", VIEWS, "train", "segments", label_visibility="collapsed", wrap=True
     )
@@ -38,17 +41,24 @@ with header(controls, "Your table" if opened.upload else "Breast cancer"):
 choices = opened.choices()
 side, main = st.columns([1, 3.9], gap="medium")
 with main:
+    with st.container():
+        data.show_table_aside()
     dataset = opened.dataset(choices)
+if dataset is None and state.desk.reopening:
+    st.stop()  # Its settings wait for the table.
 with side:
     if view == "data":
         data.show_picker(opened, choices, dataset)
-        if opened.upload and isinstance(dataset, Dataset):
+        if opened.is_private and isinstance(dataset, Dataset):
             st.button(
                 "Train on it", type="primary", on_click=controls.assign, args=({"view": None},)
             )
     task = dataset.task if isinstance(dataset, Dataset) else "classes"
     suited = suited_recipe(len(dataset if isinstance(dataset, Dataset) else opened.table), task)
+    restore_recipe(controls, choices, suited)
     recipe = recipe_controls(controls.unseen if view == "data" else controls, suited, task)
+    if view in ("data", "export") and not state.in_lesson:
+        show_save_button(state.desk)
     if view == "train" and not opened.upload:
         st.caption(
             "The network learns to tell malignant tumours from benign ones, by 30 measurements."

@@ -160,8 +160,9 @@ def test_a_class_server_refuses_at_the_request_and_says_why(browser_page, tmp_pa
             give(scans[0])
         expect(page.get_by_test_id("stToast")).to_contain_text("remove some of these: wide.csv")
 
-        page.go_back()
-        page.get_by_role("button", name="Back to breast cancer").click()
+        visit("My work")
+        page.get_by_role("button", name="Remove").click()
+        page.get_by_role("button", name="Remove this table").click()
         settle(page)
         visit("Alzheimer MRI")
         give(scans)

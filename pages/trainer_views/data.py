@@ -10,13 +10,16 @@ from thetalab.core.tables.preparing import roles
 from thetalab.core.tables.preparing.encoding import describe
 from thetalab.core.tables.preparing.preprocessing import Feature
 from thetalab.core.tables.reading.wisconsin import CREDIT
+from thetalab.core.tables.saved_work import TableFile
+from thetalab.pages.ui.state import state_of
 from thetalab.pages.ui.text import plain, prose, show_error
 from thetalab.pages.ui.uploader import upload_one
 
 from . import column_plots
+from .shared.desks import TABLE_UPLOAD, TrainerState, turn_to, use_table
 from .shared.fairness import show_give_aways
 from .shared.open_table import ColumnChoices, OpenTable
-from .shared.state import encoded_parts, use_table
+from .shared.state import encoded_parts
 from .shared.widgets import MOST_ROWS, NamedCells, cells_of, following, show_rows
 
 _AUTOMATIC = -1
@@ -28,14 +31,21 @@ def show_picker(
     """The narrow column."""
     controls = opened.controls
     upload_one(
-        "trainer:table:upload",
+        TABLE_UPLOAD,
         "Your own table",
-        lambda data, name: use_table(read_table(data, name)),
+        lambda data, name: use_table(read_table(data, name), TableFile(name, data)),
         help="CSV, TSV, xlsx, ods or ARFF, with a row for each case and a column to predict. "
         "It stays in memory, and nobody else can see it.",
     )
+    if opened.is_private:
+        st.button(
+            "Back to breast cancer",
+            help="Your table, its runs and its model are kept.",
+            icon=":material/undo:",
+            on_click=turn_to,
+            args=(False,),
+        )
     if opened.upload:
-        st.button("Back to breast cancer", icon=":material/undo:", on_click=use_table, args=(None,))
         _target_controls(opened, choices)
     if isinstance(dataset, Dataset) and dataset.classes:
         controls.choice(
@@ -49,6 +59,22 @@ def show_picker(
         _group_control(opened, choices)
     if controls.shows("flip", "Columns left out"):
         _left_out_control(opened, choices)
+
+
+def show_table_aside() -> None:
+    """While another table is on show."""
+    state = state_of(TrainerState)
+    if state.upload and state.upload.file and state.upload is not state.desk:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            name = plain(state.upload.file.name)
+            st.caption(f"Your table {name} is kept, with its runs.", width="content")
+            st.button(
+                "Leave the lesson and go back to it" if state.in_lesson else "Back to my table",
+                type="tertiary",
+                icon=":material/undo:",
+                on_click=turn_to,
+                args=(True,),
+            )
 
 
 def _target_controls(opened: OpenTable, choices: ColumnChoices) -> None:

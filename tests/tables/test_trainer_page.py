@@ -16,7 +16,8 @@ from thetalab.core.model import load_model, model_bytes
 from thetalab.core.nn import Training
 from thetalab.core.tables import predict, read_table, train
 from thetalab.core.tables.training.presets import PRESETS
-from thetalab.pages.trainer_views.shared import open_table, state
+from thetalab.pages.trainer_views.shared import state
+from thetalab.replay.trainer import columns
 
 VIEWS = [
     {"view": "train"},
@@ -247,7 +248,9 @@ def test_the_threshold_belongs_to_one_table_target_and_positive_class(open_app):
     assert is_dropped_by(upload_table)
     other = 11 - app.session_state["state:TrainerState"].trial.choices.target
     assert is_dropped_by(lambda: pick(app, "Target", other))
-    assert is_dropped_by(go_back)
+    settled(threshold_slider(app).set_value(0.22).run())
+    go_back()
+    assert threshold_slider(app).value == 0.11  # As the breast cancer data was left.
 
 
 def test_a_number_in_every_view(open_app):
@@ -409,14 +412,14 @@ def test_a_table_that_is_put_away_is_let_go(open_app):
 
 
 def test_the_controls_work_while_a_table_is_prepared(open_app, monkeypatch):
-    released, preparing = threading.Event(), open_table.preparing
+    released, preparing = threading.Event(), columns.preparing
 
     def slowly(*choices):
         while not released.wait(0.01):
             yield Step(0, "Looking")
         return (yield from preparing(*choices))
 
-    monkeypatch.setattr(open_table, "preparing", slowly)
+    monkeypatch.setattr(columns, "preparing", slowly)
     app = open_app("trainer", view="data")
     app.file_uploader[0].set_value(("birds.csv", CLEAN, "text/csv")).run()
     assert "Stop" in [button.label for button in app.button]

@@ -1,77 +1,35 @@
-"""What the trainer remembers for a visitor, and the ways in which that changes.
-
-Streamlit keeps every widget's callback until the visitor leaves, so none may hold on to a table.
-"""
+"""The run that the link describes: starting it, scoring it, and keeping it among the past runs."""
 
 from collections.abc import Callable, Generator, Hashable
-from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import streamlit as st
 
 from thetalab.core.jobs import Step
-from thetalab.core.model import Model
-from thetalab.core.tables import Dataset, Recipe, Run, Table
-from thetalab.core.tables.comparison import Summary, summarise
+from thetalab.core.tables import Dataset, Recipe, Run
+from thetalab.core.tables.comparison import summarise
+from thetalab.core.tables.saved_work import MOST_PAST_RUNS
 from thetalab.core.tables.training.parts import EncodedParts, Part, encode_parts
 from thetalab.core.tables.training.scores import AnyScores
 from thetalab.labs.player import Player
-from thetalab.labs.settings import within
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import QUICK_SECONDS, forget_job, run_job
 from thetalab.pages.ui.state import state_of
-from thetalab.pages.ui.uploader import forget_upload
+from thetalab.replay.trainer.recipe import epoch_in
+from thetalab.replay.trainer.snapshot import snapshot_of
 
+from .desks import Desk, PastRun, TrainerState
 from .open_table import ColumnChoices, OpenTable
-from .recipe_controls import EPOCHS
 from .trial import LONGEST_UNASKED, Trial
 
 Result = TypeVar("Result")
 
-MOST_PAST_RUNS = 12
 REPLAY_FRAMES = 100
-_JOBS = ("dataset", "parts", "start", "scores", "rivals", "importance", "predictions")
-_LONG_JOBS = ("by rows", "sweep", "folds", "folds by row")
-
-
-class PastRun(NamedTuple):
-    choices: ColumnChoices
-    summary: Summary
-
-
-@dataclass
-class TrainerState:
-    bundled: OpenTable = field(default_factory=OpenTable)
-    upload: OpenTable | None = None
-    trial: Trial | None = None
-    identity: Hashable = None  # Of the run that the link describes.
-    epoch: int | None = None  # Where the link has that run paused. None is its end.
-    past_runs: dict[int, PastRun] = field(default_factory=dict)  # By their numbers, from 1.
-    confirmed: Hashable = None  # The long comparison that the visitor agreed to start.
-    loaded_model: tuple[str, Model] | None = None  # With its file's name.
-    new_rows: Table | None = None  # To predict.
-
-
-def current_table(controls: Controls) -> OpenTable:
-    """A lesson is about the bundled data, so it sets an upload aside while it lasts."""
-    state = state_of(TrainerState)
-    return state.upload if state.upload and "lesson" not in controls.link.values else state.bundled
-
-
-def use_table(table: Table | None) -> None:
-    """Switch to an upload, or back to the bundled data, and let go of the last one's results."""
-    state = state_of(TrainerState)
-    state.upload = OpenTable(table) if table else None
-    state.trial, state.past_runs, state.loaded_model, state.new_rows = None, {}, None, None
-    forget_upload("trainer:model:upload")
-    forget_upload("trainer:rows:upload")
-    for key in (*_JOBS, *_LONG_JOBS):
-        forget_job(f"trainer:{key}")
-    if table:
-        Controls("trainer").assign({"lesson": None, "threshold": None, "epoch": None})
-    else:
-        forget_upload("trainer:table:upload")
+UNLIKE_SAVED = (
+    "The saved model does not fit the rows and columns as they are prepared now, so the run is "
+    "trained again. The saved model is in the Export view."
+)
 
 
 def encoded_parts(choices: ColumnChoices, dataset: Dataset, recipe: Recipe) -> EncodedParts | None:
@@ -84,48 +42,64 @@ def encoded_parts(choices: ColumnChoices, dataset: Dataset, recipe: Recipe) -> E
 
 def follow_link(opened: OpenTable, choices: ColumnChoices, recipe: Recipe) -> None:
     """Drop a trial that the link no longer describes."""
-    state, controls, identity = state_of(TrainerState), opened.controls, (choices, recipe)
-    if identity != state.identity and "epoch" not in controls.link.unchecked:
+    desk, controls, identity = state_of(TrainerState).desk, opened.controls, (choices, recipe)
+    if identity != desk.identity and "epoch" not in controls.link.unchecked:
         controls.assign({"epoch": None})  # It was the last run's, and did not come with this one.
-    epoch = controls.value("epoch", None, within(0, EPOCHS[-1]))
-    if (identity, epoch) != (state.identity, state.epoch):
-        state.trial, state.identity, state.epoch = None, identity, epoch
+    epoch = epoch_in(controls.link)
+    if (identity, epoch) != (desk.identity, desk.epoch):
+        desk.trial, desk.identity, desk.epoch = None, identity, epoch
+    desk.settings = Controls("trainer").link.values
 
 
 def update_link(trial: Trial) -> None:
     """A paused run puts its epoch in the link."""
-    state, player = state_of(TrainerState), trial.player
+    desk, player = state_of(TrainerState).desk, trial.player
     if player.playing or player.finished:
-        state.epoch = None
+        desk.epoch = None
     elif trial.has_result:
-        state.epoch = player.timeline.epoch
-    trial.opened.controls.assign({"epoch": state.epoch})
+        desk.epoch = player.timeline.epoch
+    trial.opened.controls.assign({"epoch": desk.epoch})
+    desk.settings, desk.threshold = trial.controls.link.values, trial.threshold()
 
 
 def current_trial(
     controls: Controls, opened: OpenTable, choices: ColumnChoices, dataset: Dataset, recipe: Recipe
 ) -> Trial | None:
-    state, identity = state_of(TrainerState), (choices, recipe)
-    if state.trial:
-        if state.trial.player.seeking:
-            state.trial.player.advance()  # It rests while no board is on show.
-        return state.trial
+    desk, identity = state_of(TrainerState).desk, (choices, recipe)
+    if desk.trial:
+        if desk.trial.player.seeking:
+            desk.trial.player.advance()  # It rests while no board is on show.
+        return desk.trial
     if not (encoded := encoded_parts(choices, dataset, recipe)):
         return None
-    # A paused run is the visitor's own: a shared one must not move.
-    finished = [] if opened.upload or state.epoch is not None else _finished_runs(identity)
+    # A paused or reopened run is the visitor's own: a shared one must not change.
+    is_own = opened.upload or desk.epoch is not None or desk.reopening
+    finished = [] if is_own else _finished_runs(identity)
     work = partial(_new_run, dataset, recipe, encoded)
     if not (run := finished[0] if finished else run_job("trainer:start", identity, work)):
         return None
     forget_job("trainer:start")  # The trial takes the run over.
+    is_reopened = _resume(desk, run)
     player = Player(run.training, pace=max(1, min(recipe.epochs, 500) // REPLAY_FRAMES))
-    state.trial = trial = Trial(controls, opened, choices, dataset, run, player)
-    if trial.seconds_to(state.epoch) <= LONGEST_UNASKED:
-        if state.epoch is None:
+    desk.trial = trial = Trial(controls, opened, choices, dataset, run, player, is_reopened)
+    if trial.seconds_to(desk.epoch) <= LONGEST_UNASKED:
+        if desk.epoch is None:
             player.rush(QUICK_SECONDS)
         else:
-            player.seek(state.epoch)
+            player.seek(desk.epoch)
     return trial
+
+
+def _resume(desk: Desk, run: Run) -> bool:
+    """Give a run its saved result. A paused one is replayed instead, so that it can go on."""
+    saved, desk.reopening = desk.reopening, None
+    if not (saved and saved.model) or saved.current.outcome == "running":
+        return False
+    if saved.resume(run):
+        return True
+    state_of(TrainerState).loaded_model = "your saved work", saved.model
+    st.toast(UNLIKE_SAVED, icon=":material/warning:", duration="infinite")
+    return False
 
 
 def _new_run(dataset: Dataset, recipe: Recipe, encoded: EncodedParts) -> Generator[Step, None, Run]:
@@ -158,10 +132,9 @@ def long_job(
 
 def reset() -> None:
     """Back to the first thetas."""
-    state = state_of(TrainerState)
-    if state.trial:
-        state.trial.opened.controls.assign({"epoch": 0})
-        state.trial = None
+    desk = state_of(TrainerState).desk
+    desk.opened.controls.assign({"epoch": 0})
+    desk.trial = None
 
 
 def current_scores(trial: Trial) -> dict[Part, AnyScores] | None:
@@ -171,8 +144,11 @@ def current_scores(trial: Trial) -> dict[Part, AnyScores] | None:
     scores = run_job("trainer:scores", trial.moment, trial.run.score_all, shared=trial.may_share)
     if scores and trial.has_ended:
         _keep(PastRun(trial.choices, summarise(trial.run, scores.get("validation"))))
-        if trial.is_bundled:
+        if trial.may_share:
             _finished_runs(trial.identity)[:] = [trial.run]
+    if scores and not trial.opened.is_private:  # For a lesson's goals.
+        measured = trial.opened, trial.choices, trial.run, scores, trial.threshold()
+        trial.controls.link.report(partial(snapshot_of, *measured))
     return scores
 
 

@@ -25,6 +25,7 @@ class Trial:
     dataset: Dataset
     run: Run
     player: Player
+    is_reopened: bool = False  # Its thetas came from a file, so they may be anything.
 
     @property
     def identity(self) -> Hashable:
@@ -33,7 +34,8 @@ class Trial:
     @property
     def moment(self) -> Hashable:
         """Changes whenever the thetas do."""
-        return self.identity, len(self.run.training.history), self.run.training.outcome
+        training = self.run.training
+        return self.identity, len(training.history), training.outcome, self.is_reopened
 
     @property
     def is_bundled(self) -> bool:
@@ -64,7 +66,7 @@ class Trial:
     @property
     def may_share(self) -> bool:
         """A network that is only paused may move again, so what is learnt from it is not shared."""
-        return self.is_bundled and self.has_ended
+        return self.is_bundled and self.has_ended and not self.is_reopened
 
     @cached_property
     def inspected(self) -> Examples:
