@@ -6,8 +6,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from thetalab.core.errors import FAULT
+from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.keeping import KEY, resume_work, show_loss
 from thetalab.pages.ui.live.board import WEB
+from thetalab.pages.ui.shell.lesson import follow_lesson
 from thetalab.pages.ui.state import ShellState, state_of
 from thetalab.server.frames import FRAMES
 from thetalab.server.hosting import housekeeping
@@ -41,7 +43,8 @@ def main() -> None:
     if not resume_work():
         return
     shell = state_of(ShellState)
-    shell.open(page.url_path or "home")
+    shell.open(name := page.url_path or "home")
+    follow_lesson(Controls(name))
     text_size = "clamp(18px, 2.1vh, 28px)" if shell.presenting else "15px"
     st.html(f"<style>html:root {{ font-size: {text_size} }}</style>")
     show_loss()

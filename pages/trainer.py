@@ -59,10 +59,10 @@ with side:
     recipe = recipe_controls(controls.unseen if view == "data" else controls, suited, task)
     if view in ("data", "export") and not state.in_lesson:
         show_save_button(state.desk)
-    if view == "train" and not opened.upload:
-        st.caption(
-            "The network learns to tell malignant tumours from benign ones, by 30 measurements."
-        )
+    if view == "train" and not opened.upload and isinstance(dataset, Dataset):
+        count = len(dataset.features)
+        means = f"{count} measurements" if count > 1 else "one measurement"
+        st.caption(f"The network learns to tell malignant tumours from benign ones, by {means}.")
 
 follow_link(opened, choices, recipe)
 with main:

@@ -44,12 +44,6 @@ def use_work(work: Work) -> None:
 
 
 @dataclass
-class LessonProgress:
-    guess: str | None = None
-    tried: bool = False
-
-
-@dataclass
 class BoardState:
     obeyed: int = 0  # The number of the browser's last command that was carried out.
     feed: Feed | None = None  # This is what keeps it alive.
@@ -60,11 +54,10 @@ class BoardState:
 
 @dataclass
 class ShellState:
-    """What outlives a page: each page's link, each lesson's progress, and each board's state."""
+    """What outlives a page: each page's link, and each board's state."""
 
     page: str | None = None
     links: dict[str, Link] = field(default_factory=lambda: defaultdict(Link))
-    lessons: dict[str, LessonProgress] = field(default_factory=lambda: defaultdict(LessonProgress))
     boards: dict[str, BoardState] = field(default_factory=lambda: defaultdict(BoardState))
 
     @property
@@ -73,8 +66,8 @@ class ShellState:
 
     @property
     def holds_work(self) -> bool:
-        """A lesson that was begun, or a lab with more in it than the address bar has."""
-        return any(progress.guess for progress in list(self.lessons.values())) or any(
+        """A lab with more in it than the address bar has."""
+        return any(
             board.feed.frames > _FRAMES_OF_PLAY or (page != self.page and self.links[page].values)
             for page, board in list(self.boards.items())
             if board.lab and board.feed
