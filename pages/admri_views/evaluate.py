@@ -21,7 +21,7 @@ from thetalab.pages.ui.text import prose, show_error
 from .drawing.card import show_card
 from .drawing.pictures import weights_picture
 from .kept.data import labelled_scans, show_reasons, sources
-from .kept.models import choose_model, models
+from .kept.models import TITLES, choose_model, models
 from .kept.results import classified, offer_csv
 
 GALLERY = 50
@@ -101,7 +101,12 @@ def _explore(
         table, shares = st.container(), controls.toggle("shares", "Row shares")
         with table:
             cell = confusion_table(
-                part.confusion, classes, key="admri_evaluation", shares=shares, selectable=True
+                part.confusion,
+                classes,
+                key="admri_evaluation",
+                shares=shares,
+                selectable=True,
+                caption=f"{TITLES[chosen]}. {PARTS[part.overlap][0]}",
             )
         st.caption("Choose a cell to see its scans.")
     with gallery:

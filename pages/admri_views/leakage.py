@@ -73,7 +73,9 @@ def _show_lesson(lesson: Leakage, scans: ScanSet, people: People, random_labels:
             show_headline(title, trial.confusion)
             with st.container(horizontal=True):
                 with st.container(width=360):
-                    confusion_table(trial.confusion, scans.classes, key=title, per_class=False)
+                    confusion_table(
+                        trial.confusion, scans.classes, key=title, per_class=False, caption=title
+                    )
                 with st.container(width=200):
                     _show_neighbour(trial, scans, people)
     if lesson.by_person and not people.doubt:

@@ -1,6 +1,7 @@
 """The shipped models' held-out scores, under a leaky split and an honest one. Needs no data."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -12,6 +13,7 @@ from thetalab.pages.ui.charts import show_figure
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import run_job
+from thetalab.pages.ui.live import show as show_panels
 
 from .drawing.held_out import figures_table, show_headline
 from .kept.models import MODEL_HELP, TITLES
@@ -47,7 +49,13 @@ def show(controls: Controls) -> None:
         with column:
             counts = held_out[split].confusion
             show_headline(SPLITS[split], counts)
-            confusion_table(counts, CLASSES, key=f"admri_{split}", shares=shares)
+            confusion_table(
+                counts,
+                CLASSES,
+                key=f"admri_{split}",
+                shares=shares,
+                caption=f"{TITLES[name]}. {SPLITS[split]}",
+            )
     st.markdown(_WHY[name])
     st.markdown(age_finding(name))
     st.caption(_CAVEAT + (_NEVER_SAID if not held_out["person"].confusion[:, 2:].any() else ""))
@@ -63,7 +71,8 @@ def _show_trust(name: str, held_out: HeldOut) -> None:
     figures, diagram = st.columns(2, gap="large")
     with figures:
         work = partial(figures_table, held_out, CLASSES)
-        st.markdown(run_job("admri_figures", name, work, shared=True) or "")
+        if scores := run_job("admri_figures", name, work, shared=True):
+            show_panels(scores | {"caption": f"{TITLES[name]}. New people"}, "admri_figures")
         repeats = len(held_out.probabilities)
         st.caption(
             "Five folds by person"
@@ -91,8 +100,14 @@ def _reliability_diagram(held_out: HeldOut) -> None:
         "hovertemplate": "Said %{x:.0%}, happened %{y:.0%}<extra></extra>",
     }
     share = {"range": [-0.05, 1.05], "tickformat": ".0%", "zeroline": False}
-    layout = {
+    layout: dict[str, Any] = {
         "xaxis": {"title": "Probability given to any dementia", **share},
         "yaxis": {"title": "Share that had it", **share},
     }
-    show_figure([ideal, found], layout, key="admri_reliability", alt="Reliability diagram")
+    columns = [
+        (layout["xaxis"]["title"], bins.said),
+        (layout["yaxis"]["title"], bins.happened),
+        ("Share of all predictions", bins.shares),
+    ]
+    alt = "Reliability diagram"
+    show_figure([ideal, found], layout, key="admri_reliability", alt=alt, columns=columns)

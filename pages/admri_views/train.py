@@ -15,9 +15,12 @@ from thetalab.core.scans.training.train import ScanRecipe, with_one_brain
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import run_job
+from thetalab.pages.ui.live import show as show_panels
+from thetalab.pages.ui.report import report_button
 from thetalab.pages.ui.text import prose
 
 from .drawing.held_out import figures_table, show_headline
+from .drawing.report import scan_report
 from .kept.data import labelled_scans
 from .kept.models import offer_loading
 from .kept.people import offer_people_table
@@ -125,7 +128,8 @@ def _show_model(controls: Controls, name: str) -> None:
         if split:
             work = partial(figures_table, held_out[split], model.classes)
             with st.container():  # One element, be it the progress bar or the table.
-                st.markdown(run_job("admri_own_figures", model, work) or "")
+                if scores := run_job("admri_own_figures", model, work):
+                    show_panels(scores | {"caption": SPLITS[split]}, "admri_own_figures")
         if learnt_nothing(model):
             st.warning(LEARNT_NOTHING, icon=":material/warning:")
         elif split in _WARNINGS:
@@ -139,6 +143,9 @@ def _show_model(controls: Controls, name: str) -> None:
                 icon=":material/download:",
                 help="It is kept only while this tab is open. Load the file to use it again.",
             )
+            if split and scores:
+                warning = LEARNT_NOTHING if learnt_nothing(model) else _WARNINGS.get(split, "")
+                report_button(partial(scan_report, model, split, scores, warning), "scan model")
             use = {"view": "classify", "model": name}
             st.button("Classify with it", on_click=controls.assign, args=(use,))
             remove = partial(_remove, controls, name)
@@ -147,4 +154,4 @@ def _show_model(controls: Controls, name: str) -> None:
         with matrix:
             counts = held_out[split].confusion
             show_headline(SPLITS[split], counts)
-            confusion_table(counts, model.classes, key="admri_trained")
+            confusion_table(counts, model.classes, key="admri_trained", caption=SPLITS[split])

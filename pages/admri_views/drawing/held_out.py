@@ -8,6 +8,7 @@ import streamlit as st
 from thetalab.core.jobs import Step
 from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.training.scores import HeldOut, ScanScores, baseline, intervals, score
+from thetalab.labs.panels.layout import Panel, table
 
 _MEASURES = (
     ("Slices right", ".1%"),
@@ -25,18 +26,18 @@ def show_headline(title: str, counts: Array) -> None:
     )
 
 
-def figures_table(held_out: HeldOut, classes: tuple[str, ...]) -> Generator[Step, None, str]:
-    """The scores, their intervals and what guessing gets, in Markdown."""
+def figures_table(held_out: HeldOut, classes: tuple[str, ...]) -> Generator[Step, None, Panel]:
+    """The scores, their intervals and what guessing gets."""
     unknown = ScanScores(math.nan, math.nan, math.nan)
     columns = (
         score(held_out, classes),
         *((yield from intervals(held_out, classes)) or (unknown, unknown)),
     )
-    rows = ["| | Score | 95% interval | Guessing |", "| --- | --- | --- | --- |"]
+    rows = []
     for (title, style), value, low, high, guess in zip(
         _MEASURES, *columns, baseline(held_out), strict=True
     ):
         if not math.isnan(value):
             ends = "unknown" if math.isnan(low) else f"{low:{style}} to {high:{style}}"
-            rows.append(f"| {title} | **{value:{style}}** | {ends} | {guess:{style}} |")
-    return "\n".join(rows)
+            rows.append([title, f"{value:{style}}", ends, f"{guess:{style}}"])
+    return table("Held-out scores", ["Measure", "Score", "95% interval", "Guessing"], rows)

@@ -8,6 +8,10 @@ from thetalab.labs.panels.layout import Panel, row
 from thetalab.pages.ui.confusion import confusion_panel
 from thetalab.pages.ui.report import Report, facts
 
+_FOLDS = (
+    "Each slice was scored by a network that was trained without it. The network itself was then "
+    "trained on them all."
+)
 _NOT_A_DIAGNOSIS = "This network is for teaching. Its answers are not a diagnosis."
 
 
@@ -15,6 +19,7 @@ def scan_report(model: Model, split: str, scores: Panel, warning: str) -> Report
     """`scores` is the table that the page shows for this split."""
     held_out = held_out_of(model)[split]
     counts, repeats = held_out.confusion, len(held_out.probabilities)
+    in_folds = isinstance(plan := model.record.get("plan"), dict) and plan.get("folds")
     several = f" The scores are means over {repeats} repeats, and the matrix shows the first."
     return Report(
         "A network for brain MRI slices",
@@ -22,7 +27,7 @@ def scan_report(model: Model, split: str, scores: Panel, warning: str) -> Report
         f"{counts.trace() / counts.sum():.0%} of {counts.sum():,} held-out slices right.",
         [warning, _NOT_A_DIAGNOSIS],
         {
-            "Data and split": [_data(model, held_out, split)],
+            "Data and split": [_data(model, held_out, split), _FOLDS * bool(in_folds)],
             "Settings": [_settings(model)],
             "Scores": [scores, "Intervals come from resampling people." + several * (repeats > 1)],
             "Figures": [row(confusion_panel(counts, model.classes, SPLITS[split]))],

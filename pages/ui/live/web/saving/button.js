@@ -42,7 +42,7 @@ export function addSaveButton(view) {
 
 // Such as "playground-cost.png".
 function fileName({ title, caption = "" }, suffix) {
-  const page = document.title.split("·")[0]
+  const page = document.querySelector("h1")?.textContent ?? ""
   const words = `${page} ${title} ${caption}`.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
   const name = [...words.join("-").normalize("NFKC")].slice(0, LONGEST_NAME).join("")
   return `${name || "figure"}.${suffix}`
