@@ -81,3 +81,11 @@ def button(page, name):
 
 def readout(page, name):
     return page.locator(f"theta-board dt:text-is('{name}') + dd")
+
+
+def saved(page, form, place=0):
+    """The name and bytes of a figure's "Image (PNG)" or "Numbers (CSV)"."""
+    button(page, "Save as image or CSV").nth(place).click()
+    with page.expect_download() as started:
+        button(page, form).click()
+    return started.value.suggested_filename, started.value.path().read_bytes()
