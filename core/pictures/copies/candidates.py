@@ -35,12 +35,15 @@ def find_candidates(thumbnails: Array, count: int) -> Generator[Step, None, tupl
     codes = yield from part(coding, 0.05, 0.4)
     nearest = np.empty((len(codes), count), np.intp)
     scores = np.empty(nearest.shape, np.float32)
+    random = np.random.default_rng(0)
     blocks = np.array_split(np.arange(len(codes)), len(codes) ** 2 // _COMPARISONS_A_STEP + 1)
     for rows in blocks:
         yield Step(0.4 + 0.6 * rows[0] / len(codes), _TEXT)
         likeness = codes[rows] @ codes.T
         likeness[np.arange(len(rows)), rows] = -2
         nearest[rows] = np.argpartition(likeness, -count)[:, -count:]
+        # One stranger shows whether a large family really stands apart from the rest.
+        nearest[rows, 0] = (rows + random.integers(1, len(codes), len(rows))) % len(codes)
         scores[rows] = np.take_along_axis(likeness, nearest[rows], axis=1)
     return nearest, scores
 

@@ -7,12 +7,11 @@ from PIL import Image
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.people.grouping import joined, link_slices
-from thetalab.core.scans.preparing.alignment import align, find_brains
+from thetalab.core.scans.people.grouping import joined
 from thetalab.core.scans.preparing.preparation import plain_resize
-from thetalab.core.scans.preparing.reference import judge, shipped_reference
 from thetalab.core.scans.scan_set import PLAIN_SHAPE
 
+from .brains import find_owners
 from .frames import link_frames
 from .searching import link_copies
 
@@ -31,14 +30,16 @@ def find_groups(thumbnails: Array, bursts: Array | None = None) -> Generator[Ste
     bursts = np.full(len(ids), -1) if bursts is None else bursts
     ids = joined(ids, _links_within(bursts))
     if ids.max() > ids.min():
-        frames = yield from part(link_frames(thumbnails), 0, 0.02)
-        ids = joined(ids, frames[(bursts[frames] < 0).all(axis=1)])
-        if _shows_brains(thumbnails):
-            people, _ = yield from part(link_slices(thumbnails), 0.02, 0.2)
-            ids = joined(ids, _links_within(people))
+        people = yield from part(find_owners(thumbnails), 0, 0.15)
+        frames = yield from part(link_frames(thumbnails), 0.15, 0.17)
+        # The MRI set is in order of depth, which looks like a drift from one person to the next.
+        unexplained = (bursts < 0) & (people < 0)
+        ids = joined(
+            ids, np.vstack([_links_within(people), frames[unexplained[frames].all(axis=1)]])
+        )
         distinct = np.array(list(first.values()))
         known = _from_zero(ids[distinct])
-        found = yield from part(link_copies(thumbnails[distinct], known, bursts[distinct]), 0.2, 1)
+        found = yield from part(link_copies(thumbnails[distinct], known, bursts[distinct]), 0.17, 1)
         ids = joined(ids, distinct[_links_within(found)])
     return _from_zero(ids)
 
@@ -51,10 +52,3 @@ def _links_within(numbers: Array) -> Array:
     """Pairs that join each picture to the first with its number."""
     _, firsts, which = np.unique(numbers, return_index=True, return_inverse=True)
     return np.column_stack([firsts[which], np.arange(len(numbers))])[numbers >= 0]
-
-
-def _shows_brains(thumbnails: Array) -> bool:
-    sample = thumbnails[np.random.default_rng(0).permutation(len(thumbnails))[:32]]
-    aligned = align(list(find_brains([Image.fromarray(picture) for picture in sample])))
-    verdicts = judge(aligned, shipped_reference())
-    return bool(np.mean([not verdict.refusal for verdict in verdicts]) > 0.1)

@@ -79,6 +79,18 @@ def agreement(thumbnails: Array, coarse: Array, pairs: Array, poses: Array) -> A
     return scores
 
 
+def fit_to(model: Array, thumbnails: Array) -> tuple[Array, Array]:
+    """The poses that lay each thumbnail over one model, and how well they then agree."""
+    coarse, target = outlines(thumbnails), outlines(model[None])
+    others = middles(target)[None].repeat(len(coarse), axis=0)
+    poses = poses_of(rough_poses(coarse, others)[1][:, 0])
+    # An oval's outline fits at any angle, so several are tried.
+    tries = [_refined(coarse, target, poses @ turn, 2) for turn in _TURNS[::4]]
+    best = np.argmax([scores for _, scores in tries], axis=0)
+    poses = np.array([poses for poses, _ in tries])[best, np.arange(len(best))]
+    return _refined(coarse, target, poses, 5)
+
+
 def _refined(own: Array, other: Array, poses: Array, rounds: int) -> tuple[Array, Array]:
     """Better poses, by Lucas and Kanade's method, and the correlations that they give."""
     count, side, _ = other.shape
@@ -90,7 +102,7 @@ def _refined(own: Array, other: Array, poses: Array, rounds: int) -> tuple[Array
     for _ in range(rounds):
         seen, covered = warped(own, poses, side)
         step = inverse @ (changes @ ((target - seen) * covered)[..., None])
-        poses = poses + poses[:, :, :2] @ (1.3 * step.reshape(count, 2, 3))
+        poses = poses + poses[:, :, :2] @ (1.3 * step.reshape(-1, 2, 3))
     seen, covered = warped(own, poses, side)
     covered &= np.abs(places(side)[:2]).max(axis=0) < 0.96
     longest, shortest = np.linalg.svd(poses[:, :2, :2], compute_uv=False).T
