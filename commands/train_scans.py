@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from thetalab.core.scans.people.grouping import People
     from thetalab.core.scans.scan_set import ScanSet
 
+_OTHER_CLASSES = (
+    "These are not the four classes of dementia, for which the recipes were made. "
+    "thetalab train-pictures suits other classes better."
+)
+
 
 def add_parsers(subparsers: Any) -> None:
     parser = subparsers.add_parser("train-scans", help="train a network on labelled MRI slices")
@@ -66,6 +71,7 @@ def train(arguments: argparse.Namespace) -> None:
 def _read(path: str, method: str) -> tuple["ScanSet", list[str]]:
     from threadpoolctl import threadpool_limits
 
+    from thetalab.core.scans.labels import CLASSES
     from thetalab.core.scans.loading import read_scans
     from thetalab.core.scans.training.train import with_one_brain
 
@@ -76,6 +82,8 @@ def _read(path: str, method: str) -> tuple["ScanSet", list[str]]:
     if len(found.problems) > 5:
         warnings.append(f"Left out {len(found.problems) - 5:,} more unreadable files.")
     scans = found.labelled()
+    if scans.classes != CLASSES:
+        warnings.append(_OTHER_CLASSES)
     if len(scans) < len(found):
         warnings.append(f"Left out {len(found) - len(scans):,} scans that are in no class folder.")
     if method != "tutorial":  # which reads the whole picture, not a brain cut from it

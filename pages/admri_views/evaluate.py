@@ -16,11 +16,12 @@ from thetalab.core.scans.predicting.models import SHIPPED
 from thetalab.core.scans.scan_model import features_of
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
+from thetalab.pages.ui.findings import show_reasons
 from thetalab.pages.ui.text import prose, show_error
 
 from .drawing.card import show_card
 from .drawing.pictures import weights_picture
-from .kept.data import labelled_scans, show_reasons, sources
+from .kept.data import labelled_scans, sources
 from .kept.models import TITLES, choose_model, models
 from .kept.results import classified, offer_csv
 

@@ -13,7 +13,7 @@ from thetalab.pages.ui.jobs import job_failed, run_job
 
 from .drawing.held_out import show_headline
 from .drawing.pictures import show_scan
-from .kept.data import labelled_scans
+from .kept.data import scans_to_train_on
 from .kept.people import offer_people_table, people_of
 from .kept.state import mri_state
 
@@ -25,7 +25,7 @@ _QUESTION = (
 
 
 def show(controls: Controls) -> None:
-    scans = labelled_scans()
+    scans = scans_to_train_on()
     started = scans is not None and mri_state().leakage_started
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(

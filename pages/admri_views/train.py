@@ -21,7 +21,7 @@ from thetalab.pages.ui.text import prose
 
 from .drawing.held_out import figures_table, show_headline
 from .drawing.report import scan_report
-from .kept.data import labelled_scans
+from .kept.data import scans_to_train_on
 from .kept.models import offer_loading
 from .kept.people import offer_people_table
 from .kept.running import is_busy, start_run
@@ -43,7 +43,7 @@ _WARNINGS = {
 
 
 def show(controls: Controls) -> None:
-    state, scans = mri_state(), labelled_scans()
+    state, scans = mri_state(), scans_to_train_on()
     left_out = st.container()
     toolbar, about = st.container(horizontal=True, vertical_alignment="bottom"), st.empty()
     full = len(state.own_models) == len(OWN_TITLES)

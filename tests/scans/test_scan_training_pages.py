@@ -114,3 +114,15 @@ def test_a_failed_run_stays_failed_when_better_scans_come(browser_page, server):
     expect(page.get_by_text("on 4 slices failed")).to_be_visible()
     page.get_by_role("button", name="Discard").click()
     expect(page.get_by_text("A fifth of the scans is held out")).to_be_visible()
+
+
+def test_other_classes_are_taken_to_the_pictures_page(browser_page, server):
+    page = browser_page
+    page.goto(f"{server}/admri?view=train")
+    settle(page)
+    upload(page, zipped(files(("cats", "dogs"))), "pets.zip")
+    page.get_by_text("not the four classes of dementia").wait_for()
+    expect(page.get_by_role("button", name=re.compile("Train$"))).to_be_disabled()
+    page.get_by_role("button", name="Take them to Pictures").click()
+    page.wait_for_url(re.compile("/pictures.*view=data"))
+    page.get_by_text(re.compile("240 pictures")).first.wait_for()

@@ -19,9 +19,12 @@ from thetalab.core.scans.scan_set import ALIGNED_SHAPE, Pixels, ScanSet
 from .filters import smoothed
 
 REFERENCE_FILE = Path(__file__).parents[1] / "weights" / "reference.npz"
-NO_BRAIN = "There is no rounded shape on a plain background, so this is not a brain slice."
+NOT_A_SCAN = "For other kinds of picture, use the Pictures page or thetalab train-pictures."
+NO_BRAIN = (
+    f"There is no rounded shape on a plain background, so this is not a brain slice. {NOT_A_SCAN}"
+)
 SKULL = "A bright rim surrounds it, as when the skull and scalp are still on."
-WRONG_SHAPE = "It does not have the shape and shading of an axial brain slice."
+WRONG_SHAPE = f"It does not have the shape and shading of an axial brain slice. {NOT_A_SCAN}"
 WRONG_DETAIL = "Its inside is not that of an axial T1 slice at the level of the ventricles."
 INVERTED = "Its ventricles are bright, as in a negative or a T2 scan. In a T1 scan they are dark."
 SOFTEST = 0.72  # of the least sharp training slice: a 50 x 50 copy just passes

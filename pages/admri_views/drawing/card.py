@@ -8,12 +8,14 @@ import streamlit as st
 from thetalab.core.scans.people.fingerprints import Overlap
 from thetalab.core.scans.predicting.classify import Answer, Classified, Subject
 from thetalab.core.scans.predicting.explain import heat_map, network_view
-from thetalab.core.scans.preparing.reference import shipped_reference
+from thetalab.core.scans.preparing.reference import NOT_A_SCAN, shipped_reference
 from thetalab.labs.panels.palette import BLUE, GREY
 from thetalab.pages.admri_views.kept.models import TITLES
+from thetalab.pages.ui.heat import with_heat
+from thetalab.pages.ui.shell.lesson import page_link
 from thetalab.pages.ui.text import plain, prose
 
-from .pictures import show_scan, with_heat
+from .pictures import show_scan
 from .strip import about_the_dots, show_strip
 from .volume import show_volume
 
@@ -52,13 +54,20 @@ def show_card(
             row = _show_pictures(result, subject, answer, key)
         with numbers:
             if answer is None:
-                st.markdown(f"**{prose(result.scans.refusals[subject.rows[0]])}**\n\n{EXPECTED}")
+                _show_refusal(result.scans.refusals[subject.rows[0]])
             else:
                 if standing:
                     st.markdown(f"**{prose(answer.headline)}**")
                 _show_outputs(subject, results, chosen, answer)
         if record := result.scans.volume_record(row):
             show_volume(record, answer is not None)
+
+
+def _show_refusal(reason: str) -> None:
+    st.markdown(f"**{prose(reason.removesuffix(NOT_A_SCAN).strip())}**\n\n{EXPECTED}")
+    if reason.endswith(NOT_A_SCAN):
+        label, view = "Other kinds go to Pictures", {"view": "data"}
+        page_link("pictures", label, icon=":material/arrow_forward:", query_params=view)
 
 
 def _show_pictures(result: Classified, subject: Subject, answer: Answer | None, key: str) -> int:

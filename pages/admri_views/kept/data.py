@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Generator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import streamlit as st
 
+from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step
 from thetalab.core.limits import is_guest
-from thetalab.core.scans.labels import UNLABELLED, lie_loose
+from thetalab.core.scans.labels import CLASSES, UNLABELLED, lie_loose
 from thetalab.core.scans.loading import read_scans
 from thetalab.core.scans.predicting.classify import count_subjects
 from thetalab.core.scans.reading.download import cache_file, download
 from thetalab.core.scans.scan_set import ScanSet
+from thetalab.pages.ui.findings import show_reasons
 from thetalab.pages.ui.jobs import forget_job, run_job
+from thetalab.pages.ui.text import show_error
 from thetalab.pages.ui.uploader import NamedFiles, upload_many
 
 from .state import mri_state
@@ -27,6 +31,10 @@ _SOURCES = {"upload": "your upload", "classify": "the Classify view", "public": 
 _LAYOUT = (
     "Upload a zip or folder with one folder for each class, such as Kaggle's "
     "*Alzheimer's Dataset (4 class of Images)*, or a classic data-set pickle."
+)
+_OTHER_CLASSES = (
+    "These folders are not the four classes of dementia, which are all that this page trains on. "
+    "The Pictures page trains on any classes, and also keeps one person's slices together."
 )
 
 
@@ -42,16 +50,6 @@ def scans_to_classify() -> ScanSet | None:
 def show_problems(scans: ScanSet) -> None:
     lines = [f"{name}: {reason}" for name, reason, _ in scans.problems]
     show_reasons("file", "could not be read", lines, ":material/error:")
-
-
-def show_reasons(noun: str, fate: str, lines: list[str], icon: str) -> None:
-    """A fold-out with a line for each file or scan that was left out."""
-    if count := len(lines):
-        title = f"{count:,} {noun}{'' if count == 1 else 's'} {fate}"
-        with st.expander(title, expanded=count <= 3, icon=icon):
-            st.text("\n".join(lines[:100]))
-            if count > 100:
-                st.caption("These are the first 100.")
 
 
 def sources() -> list[str]:
@@ -87,6 +85,29 @@ def labelled_scans() -> ScanSet | None:
     if scans is not None:
         show_problems(scans)
     return labelled
+
+
+def scans_to_train_on() -> ScanSet | None:
+    """Like `labelled_scans`, but other classes than the four are sent on to the Pictures page."""
+    scans = labelled_scans()
+    if scans is None or scans.classes == CLASSES:
+        return scans
+    st.info(_OTHER_CLASSES, icon=":material/image:")
+    if st.button("Take them to Pictures", type="primary", icon=":material/arrow_forward:"):
+        _send_to_pictures()
+    return None
+
+
+def _send_to_pictures() -> None:
+    from thetalab.pages.pictures_views.own.state import bring  # The first view need not wait.
+
+    state = mri_state()
+    try:
+        bring(state.to_classify if sources()[0] == "classify" else state.labelled)
+    except InputError as error:
+        show_error(error)
+    else:
+        st.switch_page(Path(__file__).parents[2] / "pictures.py", query_params={"view": "data"})
 
 
 def _describe(scans: ScanSet, labelled: ScanSet) -> str:
