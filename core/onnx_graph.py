@@ -63,9 +63,9 @@ class OnnxGraph:
         return a
 
     def _pooled_maps(self, convolution: Convolution, a: str, weights: Array, bias: str) -> str:
-        takes, count, side, stride, pool = convolution
-        pictures = self.add("Reshape", a, self.constant([-1, *takes], np.int64))
-        filters = self.constant(weights.reshape(count, -1, side, side), np.float32)
+        side, stride, pool = convolution.side, convolution.stride, convolution.pool
+        pictures = self.add("Reshape", a, self.constant([-1, *convolution.takes], np.int64))
+        filters = self.constant(weights.reshape(len(weights), -1, side, side), np.float32)
         maps = self.add("Conv", pictures, filters, bias, strides=[stride] * 2)
         pooled = self.add("MaxPool", maps, kernel_shape=[pool] * 2, strides=[pool] * 2)
         return self.add("Flatten", pooled)
