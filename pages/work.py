@@ -10,7 +10,7 @@ from thetalab.core.limits import MB
 from thetalab.core.tables.saved_work import SUFFIX, SavedWork, read_work
 from thetalab.pages.trainer_views.shared.desks import TrainerState, remove_upload
 from thetalab.pages.trainer_views.shared.saving import open_work, show_save_button, would_replace
-from thetalab.pages.ui.keeping import clear_work
+from thetalab.pages.ui.keeping import acknowledge_loss, clear_work
 from thetalab.pages.ui.state import state_of
 from thetalab.pages.ui.text import plain, show_error
 from thetalab.pages.ui.uploader import forget_upload, upload_one
@@ -36,7 +36,7 @@ def put_down() -> None:
 
 def show_saving() -> None:
     state = state_of(TrainerState)
-    desks = [d for d in (state.upload, state.bundled) if d and (d.identity or d.reopening)]
+    desks = [d for d in (state.upload, state.bundled) if d and (d.holds_work or d.trial)]
     for desk in desks:
         runs = len(desk.past_runs)
         title = plain(desk.file.name) if desk.file else "Breast cancer"
@@ -73,6 +73,7 @@ def show_opening() -> None:
     except InputError as error:
         show_error(error)
     else:
+        acknowledge_loss()
         st.switch_page(Path(__file__).with_name("trainer.py"))
 
 

@@ -1,6 +1,7 @@
 """Work outlasts a reload and a lost network, reaches nobody else, and is freed within limits."""
 
 import gc
+import sys
 import tracemalloc
 import weakref
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ import pytest
 from harness import QUIET, THETALAB, dashboard, find_browser, free_port, serving, settle
 from playwright.sync_api import expect
 
-from thetalab.core.limits import GUESTS_ONLY_VARIABLE, MB
+from thetalab.core.limits import MB
 from thetalab.core.model import load_model
 from thetalab.core.tables import read_table, train
 from thetalab.server import keeping
@@ -207,21 +208,20 @@ def test_work_outlasts_streamlits_visit_but_not_a_restart(browser_page, monkeypa
         expect(page.get_by_text(GONE)).to_be_hidden()
 
 
-def test_a_guest_in_a_frame_over_plain_http_keeps_their_work_and_their_limit(browser, monkeypatch):
-    monkeypatch.setenv(GUESTS_ONLY_VARIABLE, "1")
+def test_a_guest_in_a_frame_over_plain_http_keeps_their_work_and_limit(browser, tmp_path):
     arguments = [*QUIET, "--host-resolver-rules=MAP *.example 127.0.0.1"]
-    launched = browser.browser_type.launch(executable_path=find_browser(), args=arguments)
-    with dashboard("--proxy", "lab.school.example") as address, launched:
-        page, port = (
-            launched.new_page(viewport={"width": 1400, "height": 900}),
-            urlsplit(address).port,
-        )
+    port = free_port()
+    course = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", str(port)]
+    with (
+        serving(course, port, cwd=tmp_path),
+        dashboard("--proxy", "lab.school.example") as address,
+        browser.browser_type.launch(executable_path=find_browser(), args=arguments) as running,
+    ):
+        source = f"http://lab.school.example:{urlsplit(address).port}/trainer?view=data"
+        (tmp_path / "index.html").write_text(f'<iframe src="{source}" width=1250 height=700>')
+        page = running.new_page()
         page.set_default_timeout(60_000)
-        source = f"http://lab.school.example:{port}/trainer?view=data"
-        outer = f'<iframe src="{source}" width=1366 height=860></iframe>'
-        course = f"http://course.school.example:{port}/"
-        page.route(course, lambda route: route.fulfill(body=outer, content_type="text/html"))
-        page.goto(course)
+        page.goto(f"http://course.school.example:{port}")
         frame = page.frame_locator("iframe")
         notes = "".join(f"{n % 7},{n}{'x' * 20_000},{'ab'[n % 2]}\n" for n in range(400))
         file = {

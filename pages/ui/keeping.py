@@ -41,7 +41,8 @@ def resume_work() -> bool:
             use_work(work)
             state_of(Allowance).move_to(work.visitor)
             state_of(ShellState).reload()
-        data |= {"serial": work.serial, "own": work.is_own}
+        # A lesson takes answers between runs, when the tab cannot be told of them.
+        data |= {"serial": work.serial, "own": work.is_own or "lesson" in st.query_params}
     keeper = st.components.v2.component("work_keeper", js=SCRIPT, isolate_styles=False)
     if keeper(key=KEY, data=data, on_tab_change=lambda: None).get("tab") and not tab:
         st.rerun()  # The tab has reconnected to a new visit, and its answer came along.
@@ -58,7 +59,11 @@ def show_loss() -> None:
                 text.info(COPIED, icon=":material/tab_duplicate:")
             else:
                 text.warning(GONE, icon=":material/history_toggle_off:")
-            button.button("OK", on_click=setattr, args=(loss, "acknowledged", True))
+            button.button("OK", on_click=acknowledge_loss)
+
+
+def acknowledge_loss() -> None:
+    state_of(_Loss).acknowledged = True
 
 
 def clear_work() -> None:
@@ -68,4 +73,4 @@ def clear_work() -> None:
         allowance.release(file_id)
     work.states.clear()
     use_work(work)
-    state_of(_Loss).acknowledged = True
+    acknowledge_loss()
