@@ -11,6 +11,7 @@ from importlib.metadata import version
 AREAS = (
     "network",
     "convolution",
+    "pictures",
     "scan_training",
     "scan_reading",
     "tables",

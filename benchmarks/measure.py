@@ -1,12 +1,21 @@
 """Timing contenders in turn, and the rows that report it."""
 
 import statistics
+import subprocess
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from harness import THETALAB
+
 US = "Theta Lab"
+_MEASURED = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 class Row(NamedTuple):
@@ -42,6 +51,15 @@ def peak_memory(run: Callable[[], Any]) -> str:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return f"{peak / 2**20:,.0f} MB" if peak >= 2**20 else "under 1 MB"
+
+
+def run_command(*arguments: Any) -> tuple[bytes, float, float]:
+    """What `thetalab` prints, its seconds with start-up, and the whole process's peak in MB."""
+    started = time.perf_counter()
+    command = [sys.executable, "-c", _MEASURED, *THETALAB, *arguments]
+    done = subprocess.run(command, check=True, capture_output=True)
+    megabytes = int(done.stderr) / (2**20 if sys.platform == "darwin" else 2**10)
+    return done.stdout, time.perf_counter() - started, megabytes
 
 
 def duration(seconds: float) -> str:

@@ -2,17 +2,13 @@
 
 import io
 import math
-import subprocess
-import sys
 import tempfile
-import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas
-from harness import THETALAB
 
 from thetalab.core.jobs import finish
 from thetalab.core.splits import folds
@@ -21,14 +17,9 @@ from thetalab.core.tables.export import export
 from thetalab.core.tables.reading.wisconsin import FILE
 from thetalab.core.tables.training.recipe import suited_recipe
 
-from .measure import US, Row, compared, duration, race, timed
+from .measure import US, Row, compared, duration, race, run_command, timed
 
 MOST_MEGABYTES = 3 * 1024
-_MEASURED = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 def rows() -> Iterator[Row]:
@@ -140,16 +131,12 @@ def _workbook(count: int) -> Row:
 
 
 def _by_command(size: str, path: Path, folder: Path) -> Iterator[Row]:
-    """Start-up included. Memory is the whole process's peak."""
     model = folder / "model.npz"
     for arguments in (
         ["train-table", path, "--out", model],
         ["predict-table", model, path, "--out", folder / "predictions.csv"],
     ):
-        started = time.perf_counter()
-        peak = subprocess.check_output([sys.executable, "-c", _MEASURED, *THETALAB, *arguments])
-        seconds = time.perf_counter() - started
-        megabytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+        _, seconds, megabytes = run_command(*arguments)
         work = f"`thetalab {arguments[0]}`, {size}"
         yield Row(
             work,

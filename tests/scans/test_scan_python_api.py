@@ -31,7 +31,7 @@ def test_the_documented_example_classifies_a_slice(tmp_path, monkeypatch, capsys
     blocks = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/python-api.md").read_text("utf-8"), re.S
     )
-    [example] = [block for block in blocks if "core.classify" in block]
+    [example] = [block for block in blocks if "core.classify(path)" in block]
     (tmp_path / "scans").mkdir()
     (tmp_path / "scans" / "slice.png").write_bytes(saved(made_up_slices(1)[0]))
     monkeypatch.chdir(tmp_path)
