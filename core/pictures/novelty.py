@@ -17,7 +17,9 @@ _SIDE = 14
 _SAMPLE = 2000
 _MOST_PATTERNS = 32
 _PICTURES_A_PATTERN = 8  # so that a pattern blends many pictures, and shows none of them
-_LEAST_SPREAD = 0.06  # of any trait, since frames of one video hardly differ
+_LEAST_SPREAD = 0.06  # of any trait
+_WELL_REBUILT = 2.3  # the first trait, when a third of the picture's contrast is left over
+_LEAST_FAR = 3.5  # spreads
 _SHARE_BEYOND, _ROOM = 0.01, 1.15
 
 
@@ -35,9 +37,13 @@ def summarise(pixels: Array) -> Summary:
     spread = np.atleast_2d(np.cov(traits, rowvar=False, bias=True))
     # A few pictures understate the spread, and suggest ties between traits that are not there.
     spread += np.diag(np.diag(spread) * 12 / len(traits) + _LEAST_SPREAD**2)
+    # Frames of one video hardly differ, but tomorrow the camera and the light will have changed.
+    dimming = (_traits(summary, 0.88 * others) - traits).mean(axis=0)
+    spread += np.outer(dimming, dimming)
+    spread[0, 0] += (max(0, _WELL_REBUILT - summary["usual"][0]) / _LEAST_FAR) ** 2
     summary["weights"] = np.linalg.inv(spread)
     far = np.quantile(_distances(summary, traits), 1 - _SHARE_BEYOND)
-    summary["limit"] = np.array([_ROOM * max(far, 3.5)])
+    summary["limit"] = np.array([_ROOM * max(far, _LEAST_FAR)])
     return summary
 
 
