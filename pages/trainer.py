@@ -35,7 +35,14 @@ opened, state = current_table(controls), state_of(TrainerState)
 title = "Your table" if opened.is_private else "Lesson's table"
 with header(controls, title if opened.upload else "Breast cancer"):
     view = controls.choice(
-        "view", "View", VIEWS, "train", "segments", label_visibility="collapsed", wrap=True
+        "view",
+        "View",
+        VIEWS,
+        "train",
+        "segments",
+        label_visibility="collapsed",
+        wrap=True,
+        width="content" if controls.link.presenting else 450,
     )
 
 choices = opened.choices()
@@ -59,7 +66,8 @@ with side:
     recipe = recipe_controls(controls.unseen if view == "data" else controls, suited, task)
     if view in ("data", "export") and not state.in_lesson:
         show_save_button(state.desk)
-    if view == "train" and not opened.upload and isinstance(dataset, Dataset):
+    is_explained = view == "train" and not (opened.upload or controls.link.presenting)
+    if is_explained and isinstance(dataset, Dataset):
         count = len(dataset.features)
         means = f"{count} measurements" if count > 1 else "one measurement"
         st.caption(f"The network learns to tell malignant tumours from benign ones, by {means}.")

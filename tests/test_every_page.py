@@ -8,7 +8,12 @@ from test_links import VIEWS
 
 from thetalab.pages.ui.text import plain, prose
 
-PATHS = ["", "gates?lesson=neuron", *(f"{p}?view={view}" for p in VIEWS for view in VIEWS[p])]
+PATHS = [
+    "",
+    "work",
+    "gates?lesson=neuron",
+    *(f"{p}?view={view}" for p in VIEWS for view in VIEWS[p]),
+]
 SIDEWAYS = "e => e.scrollWidth - e.clientWidth"
 
 
