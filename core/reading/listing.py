@@ -20,7 +20,7 @@ from thetalab.core.limits import MB, limits
 from .checks import errors_reported_as
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "dicomdir", "ihe_pdi", "license", "readme"}
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "dicomdir", "ihe_pdi"}
 _PAPERWORK = (".txt", ".md", ".csv", ".json", ".xml", ".html", ".xlsx", ".pdf", ".ifh", ".rec")
 # A hospital's disc comes with a program to view it.
 _VIEWER = (".exe", ".dll", ".inf", ".ini", ".bat", ".jar", ".cab", ".chm", ".ico", ".htm", ".css")
@@ -98,7 +98,8 @@ def member_name(member: zipfile.ZipInfo) -> str:
 def _is_clutter(name: str) -> bool:
     """What operating systems and publishers leave beside the pictures in a folder."""
     parts = name.lower().split("/")
-    return parts[-1].endswith(_PAPERWORK + _VIEWER) or any(
+    is_paperwork = parts[-1] in ("license", "readme") or parts[-1].endswith(_PAPERWORK + _VIEWER)
+    return is_paperwork or any(
         part in _CLUTTER or (part.startswith(".") and part not in (".", "..")) for part in parts
     )
 
@@ -156,9 +157,12 @@ class _Lister:
             yield _failed(name, str(error))
 
     def _folder(self, folder: Path) -> Iterator[ListedFile]:
-        found = sorted(
-            os.path.join(root, name) for root, _, names in os.walk(folder) for name in names
-        )
+        found: list[str] = []
+        locked: list[OSError] = []
+        for root, folders, names in os.walk(folder, onerror=locked.append):
+            links = [name for name in folders if os.path.islink(os.path.join(root, name))]
+            found += [os.path.join(root, name) for name in (*names, *links)]
+        found = sorted([*found, *(error.filename for error in locked)])
         start = len(os.path.join(folder, ""))
         kept = [name for name in found if not _is_clutter(name[start:].replace(os.sep, "/"))]
         if not kept:
@@ -169,7 +173,11 @@ class _Lister:
     def _path(self, path: Path) -> Iterator[ListedFile]:
         name = path.as_posix()
         try:
-            if not path.is_file():
+            if os.path.isdir(
+                path
+            ):  # The walk passed it by, and a whole class must not go unnoticed.
+                raise InputError("This folder is a link or is locked, so it was not opened.")
+            if not os.path.isfile(path):
                 raise InputError("There is no such file or folder.")
             if path.suffix.lower() == ".zip":
                 yield from self._zip(self._distinct(path.name), path)

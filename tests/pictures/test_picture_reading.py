@@ -132,6 +132,17 @@ def test_a_folder_and_its_zip_give_one_set_and_name_what_was_left_out(tmp_path):
     }
 
 
+def test_no_class_goes_missing_unnoticed(tmp_path):
+    files = {name.replace("red", "license"): data for name, data in colour_files(2).items()}
+    written(tmp_path, files | {"LICENSE": b"paperwork"})
+    (tmp_path / "linked").symlink_to(tmp_path / "blue")
+    pictures = finish(read_set([tmp_path]))
+    assert pictures.classes == ("blue", "license")
+    assert [(name[-6:], "link" in reason) for name, reason in pictures.skipped] == [
+        ("linked", True)
+    ]
+
+
 def test_the_frames_of_an_animation_and_of_a_burst_stay_together():
     first, *others = (scene("red", seed) for seed in range(6))
     film = encoded(first, "GIF", save_all=True, append_images=others[:2])

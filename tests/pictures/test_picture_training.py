@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -185,3 +186,10 @@ def test_a_model_whose_parts_do_not_fit_is_refused(blots, damage):
 def test_python_names_what_is_wrong(arguments, changes, message):
     with pytest.raises(InputError, match=message):
         core.train_pictures(*arguments, **changes)
+
+
+def test_a_model_file_of_the_third_format_answers_as_it_did():
+    ramp = np.indices((3, 20, 24)).sum(axis=0).astype(np.uint8) * 5
+    rows = core.classify(ramp, ramp[::-1], model=Path(__file__).with_name("format_3_pictures.npz"))
+    reds = [row["probabilities"]["red"] for row in rows]
+    assert reds == pytest.approx([0.4504, 0.8033], abs=1e-3)

@@ -18,7 +18,7 @@ from made_up_slices import made_up_slices
 from PIL import Image, ImageOps
 from scan_files import dicom, nifti, phantom, read, saved, zipped
 
-from thetalab.commands.classify import classify_scans
+from thetalab.commands.classify import classify
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import finish
 from thetalab.core.limits import GUEST, GUESTS_ONLY_VARIABLE
@@ -88,7 +88,7 @@ def test_the_command_expands_wildcards_that_the_shell_left(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     for name in ("b[1].png", "b[1]a.png", "b1.png"):
         (tmp_path / name).write_bytes(GOOD)
-    classify_scans(Namespace(paths=["b[1]*.png", "*.dcm"], model="classic", thetas=None, json=True))
+    classify(Namespace(paths=["b[1]*.png", "*.dcm"], model="classic", thetas=None, json=True))
     rows = json.loads(capsys.readouterr().out)
     assert [row["file"] for row in rows] == ["b[1].png", "b[1]a.png", "*.dcm"]
 

@@ -16,13 +16,15 @@ _COVER_PLACES = 12  # Along each side.
 def heat_map(model: Model, picture: Array, label: int) -> Array:
     """How far each pixel speaks for a class (+) or against it (-).
 
-    A square of the usual colour covers one place after another. A pixel's heat is the mean fall
-    in the class's log odds while it is covered.
+    A square covers one place after another. A pixel's heat is the mean fall in the class's log
+    odds while it is covered. The square has the rim's colour, or it would look like an object.
     """
     preparation, network = preparation_of(model), model.network
     covers = _covers(*picture.shape[1:])
     x = preparation.inputs(picture[None]).reshape(picture.shape)
-    shown = np.concatenate([x[None], x * ~covers[:, None]]).reshape(1 + len(covers), -1)
+    rim = np.median(np.hstack([x[:, 0], x[:, -1], x[:, :, 0], x[:, :, -1]]), axis=1)
+    covered = np.where(covers[:, None], rim[:, None, None], x)
+    shown = np.concatenate([x[None], covered]).reshape(1 + len(covers), -1)
     blocks = np.array_split(shown, min(len(shown), len(shown) // network.block_size + 1))
     z = np.hstack([network.last_values(with_bias(block.T)).z for block in blocks])
     log_odds = z[label] - np.logaddexp.reduce(np.delete(z, label, axis=0))
