@@ -17,7 +17,7 @@ from pydicom import uid
 from pydicom.encaps import encapsulate
 from scan_files import PATIENT, dicom, nifti, read, zipped
 
-from thetalab.commands.classify import classify_scans
+from thetalab.commands.classify import classify
 from thetalab.core.jobs import finish
 from thetalab.core.limits import GUEST, GUESTS_ONLY_VARIABLE
 from thetalab.core.reading.listing import ListedFile
@@ -226,7 +226,7 @@ def test_a_disc_lists_its_series_and_takes_the_t1_without_dye():
 def test_the_command_prints_a_discs_list_under_its_answer(tmp_path, capsys):
     (tmp_path / "disc.zip").write_bytes(zipped(disc("T2", "T1")))
     options = {"model": "calibrated", "thetas": None, "json": False, "csv": False}
-    classify_scans(Namespace(paths=[str(tmp_path / "disc.zip")], **options))
+    classify(Namespace(paths=[str(tmp_path / "disc.zip")], **options))
     answer, caution, *notes = capsys.readouterr().out.splitlines()
     assert answer.startswith("disc.zip/DICOM/1.1/S2/IM0000: ") and "12 slices pooled" in answer
     assert "not been checked" in caution and notes[1].startswith("  Series 1 “T2”")
