@@ -19,6 +19,7 @@ AREAS = (
     "playground",
     "drawing",
     "site",
+    "grading",
     "pages",
     "classroom",
 )

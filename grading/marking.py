@@ -117,8 +117,12 @@ class Marker:
         alike: dict[object, list[Mark]] = defaultdict(list)
         for mark in marks:
             words = [name_key(mark.answers.get(key, "")) for key in keys]
-            if mark.earned is not None and len("".join(words)) >= OWN_WORDS:
+            if mark.earned is None:
+                continue
+            if len("".join(words)) >= OWN_WORDS:
                 alike[tuple(words)].append(mark)
+            elif any(words) and mark.links:  # A few words are chance, unless all else agrees too.
+                alike[str((sorted(mark.answers.items()), sorted(mark.links.items())))].append(mark)
         for group in alike.values():
             for mark in group if len(group) > 1 else []:
                 others = [other.student for other in group if other is not mark]

@@ -141,6 +141,9 @@ def test_the_same_words_under_two_names_are_pointed_out():
     assert first.points == 4 and first.reasons == ["The same written answers as b."]
     short = [hand_in(name, RIGHT | {SENTENCE.key: "No idea."}) for name in "ab"]
     assert {mark.status for mark in marked(*short)} == {"marked"}
+    assert {mark.status for mark in marked(short[0], signed_again(short[0], student="b"))} == {
+        "check"
+    }
 
 
 @pytest.mark.parametrize(
