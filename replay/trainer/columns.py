@@ -15,7 +15,7 @@ from thetalab.core.tables.table import MOST_LEVELS
 from thetalab.labs.settings import Settings, one_of, within
 
 
-class TableChoices(NamedTuple):
+class ColumnChoices(NamedTuple):
     upload: int  # Tells one upload from another. 0 is the bundled data.
     target: int  # Columns are numbered from 1.
     positive: str | None
@@ -27,9 +27,6 @@ class TableChoices(NamedTuple):
     def link_values(self) -> dict[str, object]:
         named = {"target": self.target, "task": self.task, "group": self.group}
         return named | {"positive": self.positive, "flip": self.flipped or None}
-
-
-ColumnChoices = TableChoices
 
 
 class LinkedTable:

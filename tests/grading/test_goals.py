@@ -14,6 +14,7 @@ from thetalab.core.jobs import finish
 from thetalab.core.lessons.lesson import Condition, Goal, LessonStep
 from thetalab.core.measures import DATA_SETTINGS, MEASURES
 from thetalab.core.tables import Recipe, read_table, train
+from thetalab.core.tables.training.presets import PRESETS
 from thetalab.grading.goals import Referee
 from thetalab.grading.reading import HandedRun
 from thetalab.labs.gates import Gates
@@ -140,6 +141,12 @@ def test_a_trainers_link_gives_the_run_of_the_python_api(link, recipe):
     assert live.values["validation cost"] == run.progress.validation_cost
     again = replayed("trainer", live.attempt()["link"])
     assert again.thetas.tolist() == run.network.thetas.tolist() and again.values == live.values
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_survives_being_written_out_in_full(preset):
+    live = replayed("trainer", f"preset={preset}&epoch=1")
+    assert replayed("trainer", live.attempt()["link"]).values == live.values
 
 
 def test_a_lessons_own_table_is_replayed_and_its_target_is_held(tmp_path):
