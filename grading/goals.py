@@ -66,7 +66,7 @@ class Referee:
             return missed if end else Ruling(False, f"Its thetas give {_figures(goal, claimed)}.")
         twin = end and (yield from self._end(page, link, nudged=True))
         if not (end and twin):
-            slow = f"The replay was stopped after {self._seconds:g} s"
+            slow = f"The replay was stopped, as it needs over {self._seconds:g} s"
             if thetas is None:
                 return Ruling(False, f"{slow}. Allow it more with --seconds.", True)
             return Ruling(True, f"{slow}. The handed-in thetas meet the goal.", True)
@@ -94,9 +94,13 @@ class Referee:
         return self._ends[key]
 
     def _trained(self, rerun: Rerun) -> Generator[None, None, Snapshot | None]:
-        deadline = time.monotonic() + self._seconds
+        began = time.thread_time()  # A busy or sleeping machine then gives the same marks.
         for _ in rerun.train():
-            if time.monotonic() > deadline:
+            spent, done = time.thread_time() - began, rerun.training.history[-1].epoch
+            is_hopeless = (
+                done and spent > 1 and spent * (rerun.epoch or 0) / done > 2 * self._seconds
+            )
+            if spent > self._seconds or is_hopeless:
                 return None
             yield
         # Without the function, which holds on to the whole run.
