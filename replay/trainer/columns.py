@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thetalab.core.jobs import Step
 from thetalab.core.tables import Dataset, Table
@@ -67,10 +67,17 @@ class LinkedTable:
         flipped = settings.items("flip", column_numbers)
         return ColumnChoices(self.upload, target, positive, flipped, task, group)
 
-    def preparing(self, choices: ColumnChoices) -> Generator[Step, None, Dataset]:
+    def keywords(self, choices: ColumnChoices) -> dict[str, Any]:
+        """The choices as the Python API takes them."""
         names, flipped = self.table.names, set(choices.flipped) - {choices.target}
-        keep = [names[number - 1] for number in flipped & self.guessed_left_out]
-        drop = [names[number - 1] for number in flipped - self.guessed_left_out]
-        target, task = names[choices.target - 1], choices.task
-        group = None if choices.group is None else [NO_GROUPS, *names][choices.group]
-        return preparing(self.table, target, choices.positive, keep, drop, task, group)
+        return {
+            "target": names[choices.target - 1],
+            "positive": choices.positive,
+            "keep": [names[number - 1] for number in flipped & self.guessed_left_out],
+            "drop": [names[number - 1] for number in flipped - self.guessed_left_out],
+            "task": choices.task,
+            "group": None if choices.group is None else [NO_GROUPS, *names][choices.group],
+        }
+
+    def preparing(self, choices: ColumnChoices) -> Generator[Step, None, Dataset]:
+        return preparing(self.table, **self.keywords(choices))
