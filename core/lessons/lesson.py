@@ -97,8 +97,9 @@ class Lesson(NamedTuple):
     summary: str
     steps: tuple[LessonStep, ...]
     table: str | None  # The path of its own table, for the trainer.
-    table_line: int
     seeded: bool  # The student's name chooses the seed.
+    table_line: int = 0
+    table_digest: str = ""
 
     @property
     def questions(self) -> list[Question]:
@@ -120,7 +121,7 @@ class Lesson(NamedTuple):
             [[goal.key, goal.conditions] for goal in self.goals],
             [[s.page, s.settings, s.hidden, s.fixed] for s in self.steps if s.goals],
         ]
-        return digest([self.seeded, tasks])
+        return digest([self.seeded, tasks, *filter(None, [self.table_digest])])
 
     @property
     def link(self) -> dict[str, str]:

@@ -5,10 +5,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path, PureWindowsPath
 from urllib.parse import parse_qsl, urlsplit
 
 from thetalab.core.errors import InputError
+from thetalab.core.files import read_path
 from thetalab.core.measures import DATA_SETTINGS
 
 from .lesson import Condition, Goal, Lesson, LessonStep, Question, number_in
@@ -90,20 +92,26 @@ def _lesson(path: Path, found: list[Section]) -> Lesson:
             raise Mistake(section.line, f"A lesson has at most {MOST_STEPS} steps.")
     if not steps:
         raise Mistake(top.line, "The lesson has no step. Start one with “##” and its title.")
-    named = top.fields.get("table")
-    table, line = (_table(path.parent, named), named.line) if named else (None, 0)
     summary = " ".join(map(words, top.blocks))
-    return Lesson(lesson_name(path), top.title, summary, tuple(steps), table, line, bool(seed))
+    lesson = Lesson(lesson_name(path), top.title, summary, tuple(steps), None, bool(seed))
+    return (
+        _with_table(lesson, path.parent, top.fields["table"]) if "table" in top.fields else lesson
+    )
 
 
-def _table(folder: Path, named: Field) -> str:
+def _with_table(lesson: Lesson, folder: Path, named: Field) -> Lesson:
     folder, relative = folder.resolve(), PureWindowsPath(named.value)  # It takes / and \.
     path = Path(os.path.realpath(folder.joinpath(*relative.parts)))
     if relative.anchor or not path.is_relative_to(folder):
         raise Mistake(named.line, "The table must be inside the lesson's own folder.")
     if not os.path.isfile(path):
         raise Mistake(named.line, f"There is no file “{named.value}” in the lesson's folder.")
-    return str(path)
+    try:
+        content = read_path(path).replace(b"\r\n", b"\n")  # Git may change line endings.
+    except InputError as error:
+        raise Mistake(named.line, str(error)) from None
+    digest = sha256(content).hexdigest()
+    return lesson._replace(table=str(path), table_line=named.line, table_digest=digest)
 
 
 def _step(section: Section, before: LessonStep | None) -> LessonStep:

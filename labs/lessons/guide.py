@@ -47,6 +47,7 @@ class Guide:
         self.student = ""
         self.work: dict[str, LessonWork] = defaultdict(LessonWork)
         self.sighting: Sighting | None = None
+        self._in_lesson = False
 
     def position(self, page: str, values: Values) -> Position | None:
         """The step that a link is at, if it is one that `arrive` would leave as it is."""
@@ -62,6 +63,7 @@ class Guide:
     def arrive(self, page: str, values: Values) -> Destination:
         """Where a link leads. One that names only a lesson starts it, or takes it up again."""
         self.links[page].watcher = lambda measure: self._watch(page, measure)
+        self._in_lesson = "lesson" in values
         position = self.position(page, values)
         self._release(but=page, for_lesson=position is not None)
         if position:
@@ -135,7 +137,11 @@ class Guide:
         return hand_in_name(lesson.name, self.student), content
 
     def dump(self) -> str:
-        aside = {page: link.aside for page, link in self.links.items() if link.aside}
+        aside = {}
+        for page, link in self.links.items():  # Any step of an open lesson may take a page over.
+            is_own = self._in_lesson and "lesson" not in link.values
+            if values := link.aside or (link.values if is_own else {}):
+                aside[page] = values
         return dump_progress(self.student, self.work, aside)
 
     def load(self, text: str) -> None:
@@ -194,8 +200,15 @@ class Guide:
 
     def _stamp(self, position: Position, goal: Goal) -> str:
         """It changes with whatever could make a met goal unmet: an edit, or a seed from a name."""
-        opening = position.lesson.opening(position.step, self.student)
-        return digest([goal.key, goal.conditions, position.step.page, position.step.fixed, opening])
+        lesson, step = position.lesson, position.step
+        terms = [
+            goal.key,
+            goal.conditions,
+            step.page,
+            step.fixed,
+            lesson.opening(step, self.student),
+        ]
+        return digest([*terms, lesson.table_digest] if lesson.table else terms)
 
 
 def _state(values: Values) -> Values:

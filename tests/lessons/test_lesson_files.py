@@ -189,6 +189,10 @@ def test_a_table_comes_only_from_inside_the_folder(read, tmp_path):
     (tmp_path / "course" / "link.csv").symlink_to(tmp_path / "private.csv")
     (tmp_path / "course" / "empty.csv").touch()
     assert with_table(r"data\houses.csv").steps[0].settings == {"target": "2"}
+    before = with_table("data/houses.csv").fingerprint
+    for text, same in [(HOUSES.replace("\n", "\r\n"), True), (HOUSES + "1,2,3\n", False)]:
+        (tmp_path / "course/data/houses.csv").write_bytes(text.encode())
+        assert (with_table("data/houses.csv").fingerprint == before) == same
     for name in ("../private.csv", tmp_path / "private.csv", "link.csv", r"C:\private.csv"):
         with pytest.raises(InputError, match="line 2: The table must be inside"):
             with_table(name)

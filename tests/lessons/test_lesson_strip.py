@@ -160,7 +160,8 @@ def test_leaving_brings_back_the_students_own_settings_on_every_page(homework):
     assert student.guide.links["playground"].values == {"data": "moons"}
     reloaded = Student(homework, student.guide.dump()).open("gates", student.lab.frame["link"])
     for each in (student, reloaded):
-        assert each.press("Leave").lab.link == {"gate": "nor"} and each.title is None
+        assert each.press("Back", "Leave").lab.link == {"data": "moons"} and each.title is None
+    assert student.guide.links["gates"].values == {"gate": "nor"}
 
 
 def test_the_hand_in_has_the_work_after_a_reload_until_it_is_cleared(homework):

@@ -10,14 +10,13 @@ from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.state import ShellState, state_of
 from thetalab.server.internals import theme_sharing_script
 
-from .lesson import follow_lesson, show_lesson
+from .lesson import show_lesson
 from .share import share_dialog
 
 
 @contextmanager
 def header(controls: Controls, title: str) -> Iterator[None]:
     """The title, then whatever the `with` block draws, then Present and Share; and any lesson."""
-    follow_lesson(controls)
     presenting = state_of(ShellState).presenting
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
