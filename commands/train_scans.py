@@ -2,11 +2,10 @@
 
 import argparse
 import math
-import sys
 from typing import TYPE_CHECKING, Any
 
 from thetalab.commands.destination import MODEL, check_destination
-from thetalab.commands.output import print_json, printable, with_progress
+from thetalab.commands.output import confusion_lines, print_json, tell, with_progress
 
 if TYPE_CHECKING:
     from thetalab.core.model import Model
@@ -54,12 +53,11 @@ def train(arguments: argparse.Namespace) -> None:
         warnings.append("Scores may be too high. If you know the people, give them with --groups.")
     if recipe.split == "slice":
         warnings.append("A split by slice tests on people the network has met, which flatters it.")
-    for warning in warnings:
-        print(printable(warning), file=sys.stderr)
+    tell(warnings)
     model = with_progress(train_scans(scans, people, recipe))
     if learnt_nothing(model):
         warnings.append(LEARNT_NOTHING)
-        print(LEARNT_NOTHING, file=sys.stderr)
+        tell([LEARNT_NOTHING])
     try:
         if arguments.out:
             save_model(model, arguments.out)
@@ -141,7 +139,4 @@ def _print(report: dict[str, Any]) -> None:
             )
             guess = f"guessing: {report['baseline'][name]:.3f}"
             print(f"  {title:11} {report[name]:.3f}  ({ends or ''}{guess})")
-    names = [printable(name)[:13] for name in report["classes"]]
-    print("\n" + "".join(f"{cell:>14}" for cell in ("true \\ said", *names)))
-    for name, counts in zip(names, report["confusion"], strict=True):
-        print("".join(f"{cell:>14}" for cell in (name, *counts)))
+    print("", *confusion_lines(report["classes"], report["confusion"]), sep="\n")

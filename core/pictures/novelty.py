@@ -36,9 +36,7 @@ def summarise(pixels: Array) -> Summary:
     summary["usual"] = traits.mean(axis=0)
     spread = np.atleast_2d(np.cov(traits, rowvar=False, bias=True))
     # A few pictures understate the spread, and suggest ties between traits that are not there.
-    spread += np.diag(
-        np.diag(spread) * 12 / len(traits) + _LEAST_SPREAD**2 + 0.5 / len(traits) ** 2
-    )
+    spread += np.diag(np.diag(spread) * 12 / len(traits) + _LEAST_SPREAD**2 + 2 / len(traits) ** 2)
     # Frames of one video hardly differ, but tomorrow the camera and the light will have changed.
     dimming = (_traits(summary, 0.88 * others) - traits).mean(axis=0)
     spread += np.outer(dimming, dimming)

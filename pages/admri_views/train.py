@@ -141,7 +141,7 @@ def _show_model(controls: Controls, name: str) -> None:
                 "scan-model.npz",
                 on_click="ignore",
                 icon=":material/download:",
-                help="It is kept only while this tab is open. Load the file to use it again.",
+                help="It is not kept for long after you leave. Load the file to use it again.",
             )
             if split and scores:
                 warning = LEARNT_NOTHING if learnt_nothing(model) else _WARNINGS.get(split, "")

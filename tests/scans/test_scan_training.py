@@ -308,6 +308,15 @@ def test_the_command_reports_and_saves(run_cli, tmp_path):
     assert "flatters" in text.stderr
 
 
+def test_the_command_still_trains_other_classes_and_points_to_pictures(run_cli, tmp_path):
+    (scans := tmp_path / "scans.zip").write_bytes(zipped(files(("cats", "dogs"))))
+    (blank := tmp_path / "blank.png").write_bytes(saved(Image.new("L", (99, 99))))
+    done = run_cli("train-scans", scans, "--out", tmp_path / "model.npz")
+    assert "train-pictures" in done.stderr
+    assert load_scan_model(tmp_path / "model.npz").classes == ("cats", "dogs")
+    assert "train-pictures" in run_cli("classify", blank).stdout
+
+
 def test_the_command_names_odd_pictures_and_keeps_the_scores_if_saving_fails(run_cli, tmp_path):
     blanks = {f"MildDemented/blank{n}.png": saved(Image.new("L", (99, 99))) for n in range(5)}
     (tmp_path / "scans.zip").write_bytes(zipped(blanks | files()))

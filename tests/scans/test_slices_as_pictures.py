@@ -17,3 +17,8 @@ def test_a_persons_slices_and_their_turned_copies_form_one_group():
     for images in (slices, slices + [ImageOps.mirror(each) for each in turned]):
         groups = finish(find_groups(np.array([thumbnail(image) for image in images])))
         assert same_groups(groups, np.arange(len(images)) % 12)
+
+
+def test_the_public_sets_people_are_found(public_scans, public_people):
+    some = public_people.ids % 5 == 0
+    assert same_groups(finish(find_groups(public_scans.plain[some])), public_people.ids[some])

@@ -14,7 +14,7 @@ from thetalab.core.scans.preparing.preparation import plain_resize
 from thetalab.core.scans.preparing.reference import shipped_reference
 from thetalab.core.scans.steps import in_steps
 
-from .families import is_rich
+from .families import is_rich, links_within
 from .matching import fit_to
 from .views import warped
 
@@ -37,14 +37,17 @@ def find_owners(thumbnails: Array) -> Generator[Step, None, Array]:
 
     upright = yield from part(in_steps(_TEXT, straightened, thumbnails), 0, 0.4)
     brains = np.flatnonzero(upright.any(axis=(1, 2)))
-    # Straightening brings turned copies into line, but it can slip, so slices are also taken as
-    # they came. The average slice is symmetric, and cannot say which way round one belongs.
-    plain, _ = yield from part(link_slices(thumbnails[brains]), 0.4, 0.55)
+    # The average slice is symmetric, and cannot say which way round a slice belongs.
     both_ways = np.concatenate([upright[brains], upright[brains, :, ::-1]])
-    straight, _ = yield from part(link_slices(both_ways), 0.55, 1)
-    ids = np.concatenate([plain, len(plain) + straight])
-    places = np.arange(len(ids))
-    owners[brains] = joined(ids, np.column_stack([places, places % len(plain)]))[: len(plain)]
+    ids, _ = yield from part(link_slices(both_ways), 0.4, 0.85)
+    ids = joined(ids, np.arange(len(ids)).reshape(2, -1).T)[: len(brains)]
+    ids = np.unique(ids, return_inverse=True)[1]
+    # Straightening can slip, so slices that came upright are better compared as they came. With
+    # turned copies that fails visibly: some match nothing, and those at one angle form a crowd.
+    plain, _ = yield from part(link_slices(thumbnails[brains]), 0.85, 1)
+    if plain.max() <= ids.max() and np.bincount(plain).max() <= 1.5 * np.bincount(ids).max():
+        ids = joined(ids, links_within(plain))
+    owners[brains] = ids
     return owners
 
 

@@ -103,3 +103,9 @@ def within_families(
     for node in {root(node) for node in range(len(clusters))}:
         close(clusters[node], 1)
     return pairs[np.array(kept, np.intp)]
+
+
+def links_within(numbers: Array) -> Array:
+    """Pairs that join each picture to the first with its number, unless that is -1."""
+    _, firsts, which = np.unique(numbers, return_index=True, return_inverse=True)
+    return np.column_stack([firsts[which], np.arange(len(numbers))])[numbers >= 0]

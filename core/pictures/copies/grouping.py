@@ -12,6 +12,7 @@ from thetalab.core.scans.preparing.preparation import plain_resize
 from thetalab.core.scans.scan_set import PLAIN_SHAPE
 
 from .brains import find_owners
+from .families import links_within
 from .frames import link_frames
 from .searching import link_copies
 
@@ -28,27 +29,21 @@ def find_groups(thumbnails: Array, bursts: Array | None = None) -> Generator[Ste
     first: dict[int, int] = {}
     ids = np.array([first.setdefault(hash(t.tobytes()), row) for row, t in enumerate(thumbnails)])
     bursts = np.full(len(ids), -1) if bursts is None else bursts
-    ids = joined(ids, _links_within(bursts))
+    ids = joined(ids, links_within(bursts))
     if ids.max() > ids.min():
         people = yield from part(find_owners(thumbnails), 0, 0.15)
         frames = yield from part(link_frames(thumbnails), 0.15, 0.17)
         # The MRI set is in order of depth, which looks like a drift from one person to the next.
         unexplained = (bursts < 0) & (people < 0)
         ids = joined(
-            ids, np.vstack([_links_within(people), frames[unexplained[frames].all(axis=1)]])
+            ids, np.vstack([links_within(people), frames[unexplained[frames].all(axis=1)]])
         )
         distinct = np.array(list(first.values()))
         known = _from_zero(ids[distinct])
         found = yield from part(link_copies(thumbnails[distinct], known, bursts[distinct]), 0.17, 1)
-        ids = joined(ids, distinct[_links_within(found)])
+        ids = joined(ids, distinct[links_within(found)])
     return _from_zero(ids)
 
 
 def _from_zero(ids: Array) -> Array:
     return np.unique(ids, return_inverse=True)[1]
-
-
-def _links_within(numbers: Array) -> Array:
-    """Pairs that join each picture to the first with its number."""
-    _, firsts, which = np.unique(numbers, return_index=True, return_inverse=True)
-    return np.column_stack([firsts[which], np.arange(len(numbers))])[numbers >= 0]
