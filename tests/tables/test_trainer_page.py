@@ -414,10 +414,10 @@ def test_a_table_that_is_put_away_is_let_go(open_app):
 def test_the_controls_work_while_a_table_is_prepared(open_app, monkeypatch):
     released, preparing = threading.Event(), columns.preparing
 
-    def slowly(*choices):
+    def slowly(table, **choices):
         while not released.wait(0.01):
             yield Step(0, "Looking")
-        return (yield from preparing(*choices))
+        return (yield from preparing(table, **choices))
 
     monkeypatch.setattr(columns, "preparing", slowly)
     app = open_app("trainer", view="data")
