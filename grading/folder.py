@@ -69,7 +69,8 @@ def _zip(stream: IO[bytes], name: str, depth: int) -> Iterator[FoundFile]:
         archive = zipfile.ZipFile(stream)
     members = [m for m in archive.infolist() if not (m.is_dir() or _is_hidden(member_name(m)))]
     size = sum(min(member.file_size, MOST_BYTES) for member in members)
-    if len(members) > limits().zip_files or size > limits().zip_bytes // 100 ** (depth - 1):
+    most = limits().zip_bytes if depth == 1 else 4 * MOST_BYTES
+    if len(members) > limits().zip_files or size > most:
         raise InputError("The zip holds too much. Unpack it first.")
     for member in sorted(members, key=member_name):
         inner = f"{name}/{member_name(member)}"

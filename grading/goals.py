@@ -89,7 +89,7 @@ class Referee:
             if nudged:
                 thetas = rerun.training.network.thetas
                 noise = np.random.default_rng(0).normal(0, NUDGES[thetas.itemsize], len(thetas))
-                rerun.start_from(thetas + noise)
+                rerun = self._replayer.open(page, link, thetas + noise)
             self._ends[key] = yield from self._trained(rerun)
         return self._ends[key]
 
@@ -109,8 +109,7 @@ class Referee:
     @np.errstate(all="ignore")
     def _with_thetas(self, page: str, link: dict[str, str], thetas: Array) -> Values:
         """The values of the link's run, had it ended with these thetas."""
-        rerun = self._replayer.open(page, link)
-        rerun.start_from(thetas)
+        rerun = self._replayer.open(page, link, thetas)
         epoch = rerun.training.recipe.epochs if rerun.epoch is None else rerun.epoch
         values = {**rerun.snapshot().values, "epochs": epoch}
         rates = [c.value for c in rerun.changes if c.target == "rate" and c.epoch <= epoch]

@@ -42,10 +42,6 @@ class Rerun(NamedTuple):
             next(steps)
             yield
 
-    def start_from(self, thetas: Array) -> None:
-        for place, theta in enumerate(thetas.tolist()):
-            self.training.set_theta(place, theta)
-
 
 class Replayer:
     """For one lesson, which may bring a table for the trainer."""
@@ -54,23 +50,34 @@ class Replayer:
         self._table = linked = LinkedTable(table)
         self._dataset = cache(lambda choices: finish(linked.preparing(choices)))
 
-    def open(self, page: str, link: Mapping[str, str]) -> Rerun:
+    def open(self, page: str, link: Mapping[str, str], thetas: Array | None = None) -> Rerun:
+        """With `thetas`, the run starts from those in place of its own."""
         settings = Settings()
         settings.open(link)
-        rerun = self.read(page, settings)
+        rerun = self.read(page, settings, thetas)
         if settings.refused:
             raise InputError(f"Its {settings.refused[0]} is not a value that the page takes.")
         return rerun
 
-    def read(self, page: str, settings: Settings) -> Rerun:
+    def read(self, page: str, settings: Settings, thetas: Array | None = None) -> Rerun:
         """Like the page, it takes the default in place of a bad value."""
-        readers = {"trainer": self._trainer, "pictures": _pictures}
-        return readers[page](settings) if page in readers else _lab(page, settings)
+        if page == "trainer":
+            return self._trainer(settings, thetas)
+        rerun = _pictures(settings) if page == "pictures" else _lab(page, settings)
+        for place, theta in enumerate([] if thetas is None else thetas.tolist()):
+            rerun.training.set_theta(place, theta)
+        return rerun
 
-    def _trainer(self, settings: Settings) -> Rerun:
+    def _trainer(self, settings: Settings, thetas: Array | None) -> Rerun:
         choices, threshold = self._table.choices_in(settings), trainer.threshold_in(settings)
         dataset = self._dataset(choices)
         run = Run(dataset, trainer.recipe_for(settings, dataset))
+        if thetas is not None:  # A solver takes its start when the training is made.
+            run.network.thetas[:] = thetas
+            validation = run.examples("validation") if "validation" in run.parts else None
+            run.training = Training(
+                run.network, run.examples("train"), run.training.recipe, validation
+            )
 
         def snapshot() -> Snapshot:
             scores = finish(run.score_all())

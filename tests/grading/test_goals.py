@@ -182,11 +182,17 @@ def test_an_unstable_run_still_needs_thetas_that_meet_the_goal(thetas):
 
 @pytest.mark.parametrize(
     ("page", "link"),
-    [("playground", UNSTABLE), ("trainer", "layers=16,16&rate=0.3&batch=8&epochs=50&l2=0")],
+    [
+        ("playground", UNSTABLE),
+        ("trainer", "layers=16,16&rate=0.3&batch=8&epochs=50&l2=0"),
+        ("trainer", "optimiser=tnc"),
+        ("pictures", "conv=0&layers=32&epochs=4&rate=0.03"),
+    ],
 )
 def test_another_machines_last_digit_costs_no_point(page, link):
-    rerun = Replayer().open(page, dict(parse_qsl(link)))
-    rerun.start_from(np.nextafter(rerun.training.network.thetas, 1))
+    values = dict(parse_qsl(link))
+    start = Replayer().open(page, values).training.network.thetas
+    rerun = Replayer().open(page, values, np.nextafter(start, 1))
     list(rerun.train())
     theirs = rerun.snapshot()
     assert np.abs(theirs.thetas - replayed(page, link).thetas).max() > 1e-5
