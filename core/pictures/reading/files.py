@@ -18,6 +18,7 @@ from .shrinking import PREVIEW_SIDE, SmallPicture, small_picture
 
 Found = list[SmallPicture | Skipped]
 
+LONE_TAKE = ".take.png"  # How the page names a take of one picture when it saves its classes.
 _UNKNOWN = "This is not a JPEG, PNG, TIFF, BMP, GIF, WebP or AVIF picture."
 _BATCH_FILES, _BATCH_BYTES = 32, 2**18  # Under a tenth of a second's work.
 
@@ -75,9 +76,9 @@ def _decode_all(side: int, batch: list[MemoryFile | Skipped]) -> list[Found]:
 
 def _decode(file: MemoryFile, side: int) -> Found:
     def shrink(image: Image.Image, page: int) -> SmallPicture:
-        if not page:
-            return small_picture(file.name, image, side)
-        return small_picture(f"{file.name}#page {page}", image, side)._replace(burst=file.name)
+        picture = small_picture(f"{file.name}#page {page}" if page else file.name, image, side)
+        is_take = page or file.name.endswith(LONE_TAKE)
+        return picture._replace(burst=file.name) if is_take else picture
 
     try:
         return list(read_pages(file.data, shrink, _UNKNOWN))
