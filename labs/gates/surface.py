@@ -70,6 +70,7 @@ def _surface(widgets: Widgets, circuit: Circuit) -> tuple[Panel, str]:
     extremes = f"from {number(costs.min(), 2)} to {number(costs.max(), 2)}"
     description = f"Costs {extremes} over {names[across]} and {names[up]}."
     panel = plot("Cost surface", x, y, layers, description=description, height=25, grow=1.1)
+    panel["caption"] = f"Bluer is lower, {extremes}"
     panel["footer"] = bar(lab.control(level, across), lab.control(upright, up))
     if bench.is_hidden(across) or bench.is_hidden(up):
         return panel, extremes

@@ -1,7 +1,8 @@
 """Take the model away, load one back, and predict new rows."""
 
-from collections.abc import Generator, Hashable
+from collections.abc import Callable, Generator, Hashable
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
@@ -16,7 +17,9 @@ from thetalab.core.tables.text import listed
 from thetalab.core.tables.training.parts import Part
 from thetalab.core.tables.training.scores import AnyScores
 from thetalab.pages.ui.jobs import run_job
+from thetalab.pages.ui.notebooks import exercise_button, notebook_button
 from thetalab.pages.ui.report import report_button
+from thetalab.pages.ui.shell.lesson import open_lesson
 from thetalab.pages.ui.state import state_of
 from thetalab.pages.ui.text import plain, prose
 from thetalab.pages.ui.uploader import forget_upload, upload_one
@@ -88,6 +91,22 @@ def _show_write_ups(trial: Trial, scores: dict[Part, AnyScores]) -> None:
     )
     with buttons:
         report_button(partial(run_report, run, scored), run.dataset.target)
+        notebook_button(_notebook_writer(trial))
+    exercise_button()
+
+
+def _notebook_writer(trial: Trial) -> Callable[[], bytes]:
+    """A lesson's table goes into the notebook, since the student has no file of it."""
+    run, threshold, lesson = trial.run, trial.threshold(), open_lesson(trial.controls)
+    choices = trial.opened.keywords(trial.choices)
+
+    def write() -> bytes:
+        from thetalab.core.notebooks.writing import table_notebook
+
+        content = Path(lesson.table).read_bytes() if lesson and lesson.table else None
+        return table_notebook(run, choices, threshold, content)
+
+    return write
 
 
 def _show_downloads(model: Model, name: str) -> None:

@@ -162,4 +162,4 @@ def _figures(run: Run, test: AnyScores) -> list[Block]:
         errors = error_plots(test, TEST_ROWS)["panels"]
         return [row(costs, curve_drawer(run, 0)(run.network), *errors)]
     matrix = confusion_panel(test.confusion, run.dataset.classes, TEST_ROWS)
-    return [row(costs, roc_plot(test, TEST_ROWS), matrix)]
+    return [row(costs, roc_plot(test, run.dataset.classes, TEST_ROWS), matrix)]

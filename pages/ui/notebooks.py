@@ -1,10 +1,10 @@
-"""The buttons that download Jupyter notebooks."""
+"""The buttons that download Jupyter notebooks. Their writer is slow to import, so it waits."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
-from thetalab.core.notebooks.writing import MIME_TYPE, exercise_notebook
+MIME_TYPE = "application/x-ipynb+json"
 
 
 def notebook_button(make: Callable[[], bytes]) -> None:
@@ -20,10 +20,16 @@ def notebook_button(make: Callable[[], bytes]) -> None:
     )
 
 
+def _exercise() -> bytes:
+    from thetalab.core.notebooks.writing import exercise_notebook
+
+    return exercise_notebook()
+
+
 def exercise_button() -> None:
     st.download_button(
         "Exercise: write backpropagation yourself",
-        exercise_notebook,
+        _exercise,
         "backpropagation.ipynb",
         MIME_TYPE,
         type="tertiary",

@@ -158,7 +158,7 @@ def test_the_trainers_charts_and_report_agree_with_its_page(server, browser_page
     page.locator(".js-plotly-plot").nth(1).wait_for()
     settle(page)
     head, *rows = rows_of(page, 1)
-    assert head == ["Epoch", "Validation cost"] and rows[-1][0] == last_costs[0] == "50"
+    assert head == ["Epoch", "Validation cost (Run 1)"] and rows[-1][0] == last_costs[0] == "50"
     assert float(rows[-1][1]) == pytest.approx(float(last_costs[2]), rel=1e-6)
     pixels = pixels_of(page, 1)
     assert_fit_for_paper(pixels)
@@ -168,6 +168,10 @@ def test_the_trainers_charts_and_report_agree_with_its_page(server, browser_page
     with page.expect_download() as started:
         page.get_by_role("button", name="Report").click()
     assert started.value.suggested_filename == "diagnosis-report.html"
+    with page.expect_download() as notebook:
+        page.get_by_role("button", name="Download as notebook").click()
+    code = notebook.value.path().read_text("utf-8")
+    assert "epochs=50" in code and "threshold=0.2" in code
     page.goto("about:blank")
     page.set_content(started.value.path().read_text("utf-8"))
     names = ("Accuracy", "Sensitivity", "Specificity", "Training cost", "Validation cost")

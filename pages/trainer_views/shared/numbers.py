@@ -99,7 +99,7 @@ def error_plots(scores: NumberScores, caption: str, height: float = 0) -> Panel:
     def scatter(title: str, x: PlotAxis, y: PlotAxis, points: Array, ideal: list[float]) -> Panel:
         perfect = line(np.column_stack([[x["low"], x["high"]], ideal]), GREY, dashed=True)
         about = f"{title}. Perfect answers would lie on the dashed line."
-        layers = [perfect, marks(points, colour=BLUE, size=0.16) | {"series": "Rows"}]
+        layers = [perfect, marks(points, colour=BLUE, size=0.16) | {"series": y["label"]}]
         return plot(title, x, y, layers, description=about, height=height) | {"caption": caption}
 
     return row(

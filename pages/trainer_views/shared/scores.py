@@ -57,12 +57,14 @@ def _show_class_scores(scores: Scores, classes: tuple[str, ...], name: str, abou
         )
     with matrix[0] if beside else st.container():
         confusion_table(scores.confusion, classes, key="trainer:confusion", caption=f"{name} rows")
-    if roc := roc_plot(scores, f"{name} rows", fitted(14)):
+    if roc := roc_plot(scores, classes, f"{name} rows", fitted(14)):
         with curve:
             show(roc, key="trainer:roc")
 
 
-def roc_plot(scores: Scores, caption: str, height: float = 0) -> Panel | None:
+def roc_plot(
+    scores: Scores, classes: tuple[str, ...], rows: str, height: float = 0
+) -> Panel | None:
     if np.isnan(scores.auc):
         return None
     curve = 100 * np.column_stack(scores.roc[:2])
@@ -79,4 +81,4 @@ def roc_plot(scores: Scores, caption: str, height: float = 0) -> Panel | None:
         ],
         description=f"ROC curve with an area of {scores.auc:.3f}",
         height=height,
-    ) | {"caption": caption}
+    ) | {"caption": f"{rows}: {classes[scores.positive][:40]}"}

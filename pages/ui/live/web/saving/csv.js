@@ -31,7 +31,7 @@ export function seriesTable(series, xName, yName) {
   const extras = ["values", "labels"].filter(key => series.some(each => each[key]?.length))
   const [first] = series
   if (first && !extras.length && series.every(({ x }) => String(x) === String(first.x))) {
-    const names = series.map(({ name }) => (series.length > 1 ? `${yName} (${name})` : yName))
+    const names = series.map(({ name }) => (name === yName ? name : `${yName} (${name})`))
     return [[xName, ...names], ...first.x.map((x, at) => [x, ...series.map(({ y }) => y[at])])]
   }
   const head = [
