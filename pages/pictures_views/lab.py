@@ -1,5 +1,6 @@
 """The lab behind the Draw and Train views, which follow a pen and a run without a rerun."""
 
+import time
 import weakref
 
 from thetalab.core.errors import InputError
@@ -20,6 +21,7 @@ from .state import PicturesState
 from .trial import LONGEST_UNASKED, PictureTrial
 
 MOST_EARLIER = 3
+LONGEST_STILL_SECONDS = 0.08
 
 
 class PicturesLab(Lab):
@@ -44,6 +46,13 @@ class PicturesLab(Lab):
         if self.problem or not trial:
             return False
         moving = trial.advance() or bool(rival and trial.has_result and rival.advance())
+        if self.settings.values.get("view") == "train":
+            # Only a new epoch changes this view, and frames take the processor from the training.
+            epoch, until = trial.epoch, time.monotonic() + LONGEST_STILL_SECONDS
+            while (
+                trial.run and trial.is_moving and trial.epoch == epoch and time.monotonic() < until
+            ):
+                trial.advance()
         self.state.update_link(self.settings)
         if (scored := train.ScoredRun.of(trial)).is_scored:
             others = [old for old in self.earlier if old[:2] != scored[:2]]

@@ -110,6 +110,8 @@ class PictureTrial:
             with _lock:
                 if self._making.result and not self.player:
                     self.begin(self._making.result)
+            if self.player:
+                self.player.advance()
         elif self.is_moving:
             self.player.advance()
         else:

@@ -17,8 +17,8 @@ def places(page, stroke, size=0.3, corner=0.05):
 
 def test_the_answer_follows_the_mouse_and_survives_a_change_of_view(visit):
     page = visit("/pictures")
-    workings = page.locator(".workings").bounding_box()
-    assert workings["y"] + workings["height"] < 660  # What a laptop's browser leaves of 768.
+    page.set_viewport_size({"width": 1366, "height": 660})  # What a browser leaves of a laptop.
+    expect(page.locator(".workings")).to_be_in_viewport(ratio=1)
     first, *rest = places(page, WRITTEN[2][1][0])
     page.mouse.move(*first)
     page.mouse.down()

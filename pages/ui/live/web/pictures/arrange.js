@@ -43,6 +43,7 @@ function gridsAt(stages, size, height, rem) {
     const gap = role === "weights" && count <= 32 ? 2 * GAP : GAP
     const fitting = Math.max(1, Math.floor((height + gap) / (side + gap)))
     if (role !== "pooling") columns = Math.ceil(count / fitting)
+    if (count % columns && count % (columns + 1) === 0) columns++ // No ragged last row.
     return gridOf(count, columns, side, side, 0.42 * rem * title.length, gap)
   })
 }

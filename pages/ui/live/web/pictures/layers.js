@@ -1,5 +1,6 @@
 // A network's stages as blocks of small maps. Pointing at a pixel asks Python for its workings.
 
+import { setText } from "../dom.js"
 import { arrange } from "./arrange.js"
 import { fill, PALETTE, Picture, stroke, textWidth, write } from "./paint.js"
 import { paintTile, sheetOf } from "./tiles.js"
@@ -19,10 +20,10 @@ export class Layers extends Picture {
   }
 
   update(panel) {
-    this.sheets = panel.stages.map(stage => stage.values && sheetOf(stage))
+    this.sheets = panel.stages.map((stage, at) => stage.values && sheetOf(stage, this.sheets?.[at]))
     if (panel.command) Object.assign(this.canvas, { tabIndex: 0, role: "application" })
     if (!this.board.behind) this.spot = panel.spot
-    this.legend.textContent = panel.hint ?? ""
+    setText(this.legend, panel.hint ?? "")
     super.update(panel)
   }
 
@@ -96,6 +97,12 @@ export class Layers extends Picture {
     const { blocks, height } = arrange(stages, this.width, this.height, theme.rem)
     this.blocks = blocks
     this.area.style.minHeight = height ? `${height}px` : ""
+    // Each map gets a rim, since it may have the colour of the page.
+    Object.assign(pen, { fillStyle: theme.text, globalAlpha: 0.2 })
+    for (const tile of blocks.flatMap(({ tiles }, at) => (stages[at].shares ? [] : tiles))) {
+      pen.fillRect(tile.x - 1, tile.y - 1, tile.width + 2, tile.height + 2)
+    }
+    pen.globalAlpha = 1
     stages.forEach((stage, at) => {
       const { tiles, heading, arrow } = blocks[at]
       const [x, y, align] = heading
@@ -106,11 +113,6 @@ export class Layers extends Picture {
       if (stage.shares) paintAnswers(pen, theme, stage, tiles)
       else for (const [index, tile] of tiles.entries()) paintTile(pen, this.sheets[at], index, tile)
     })
-    pen.beginPath() // A map may have the colour of the page.
-    for (const { tiles } of blocks.filter((_, at) => !stages[at].shares)) {
-      for (const { x, y, width, height } of tiles) pen.rect(x - 0.5, y - 0.5, width + 1, height + 1)
-    }
-    stroke(pen, theme.text, 1, 0.2)
     if (this.panel.spot) this.paintWorkings(pen, theme, !height)
   }
 

@@ -25,8 +25,8 @@ export function colourOf(byte, scale) {
   return tableOf(scale)[byte + 127]
 }
 
-// All the tiles on one canvas, each below the last.
-export function sheetOf({ shape: [count, channels, rows, columns], values, scale = "grey" }) {
+// All the tiles on one canvas, each below the last. A new canvas is slow, so pass the last sheet.
+export function sheetOf({ shape: [count, channels, rows, columns], values, scale = "grey" }, last) {
   const [image, area, table] = [
     new ImageData(columns, count * rows),
     rows * columns,
@@ -41,7 +41,8 @@ export function sheetOf({ shape: [count, channels, rows, columns], values, scale
     }
     data[4 * pixel + 3] = 255
   }
-  const canvas = new OffscreenCanvas(image.width, image.height)
+  const fits = last?.canvas.width === image.width && last.canvas.height === image.height
+  const canvas = fits ? last.canvas : new OffscreenCanvas(image.width, image.height)
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0)
   return { canvas, rows, columns }
 }

@@ -32,7 +32,7 @@ export class Workings {
       const button = makeButton(this.parts, "", "", () => this.board.command(command, index))
       button.append(make("canvas"), make("canvas"), make("span"))
     }
-    const sheets = parts && [parts.inputs, parts.weights].map(sheetOf)
+    const sheets = parts && [sheetOf(parts.inputs), sheetOf(parts.weights)]
     children(this.parts, parts?.texts.length ?? 0, makePart).forEach((button, index) => {
       sheets.forEach((sheet, at) => {
         const size = { width: sheet.columns, height: sheet.rows }
