@@ -63,11 +63,16 @@ function showItems(parent, items) {
     children(content, texts.length, () => make("span", content)).forEach((cell, at) => {
       setText(cell, texts[at])
       const colour = item.shades && colourOf(item.shades[at], item.scale)
-      const isLight = colour && 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] > 112
       cell.style.background = colour ? `rgb(${colour})` : ""
-      cell.style.color = colour ? (isLight ? "black" : "white") : ""
+      cell.style.color = colour ? textOn(colour) : ""
     })
   })
+}
+
+// Black or white, whichever has more contrast by WCAG's formula.
+function textOn(colour) {
+  const [red, green, blue] = colour.map(level => ((level / 255 + 0.055) / 1.055) ** 2.4)
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? "black" : "white"
 }
 
 // The answers beside the pad.
