@@ -224,17 +224,15 @@ def test_a_guest_in_a_frame_over_plain_http_keeps_their_work_and_limit(browser, 
         page.goto(f"http://course.school.example:{port}")
         frame = page.frame_locator("iframe")
         notes = "".join(f"{n % 7},{n}{'x' * 20_000},{'ab'[n % 2]}\n" for n in range(400))
-        file = {
-            "name": "wide.csv",
-            "mimeType": "text/csv",
-            "buffer": f"u,note,kind\n{notes}".encode(),
-        }
-        frame.locator("input[type=file]").set_input_files(file)
+        (tmp_path / "wide.csv").write_text(f"u,note,kind\n{notes}")
+        (tmp_path / "more").write_bytes(bytes(45 * MB))
+        frame.locator("input[type=file]").set_input_files(tmp_path / "wide.csv")
         frame.get_by_text("400 rows").first.wait_for()
         page.reload()
         frame.get_by_text("400 rows").first.wait_for()
         frame.get_by_role("link", name="My work").click()
         frame.get_by_text("This tab's uploads").wait_for()
+        settle(page.frames[1])
         with page.expect_response(lambda response: response.status == 413):
-            frame.locator("input[type=file]").set_input_files(file | {"buffer": bytes(45 * MB)})
+            frame.locator("input[type=file]").set_input_files(tmp_path / "more")
         expect(frame.get_by_test_id("stToast")).to_contain_text("remove some of these: wide.csv")

@@ -145,6 +145,8 @@ def test_the_proxy_recipe_keeps_each_visitor_on_one_copy_as_a_guest(browser, ngi
         file = {"name": "t.csv", "mimeType": "text/csv", "buffer": f"u,v,kind\n{rows}".encode()}
         page.locator("input[type=file]").first.set_input_files(file)
         page.get_by_text("60 rows").first.wait_for()
+        page.reload()
+        page.get_by_text("60 rows").first.wait_for()
         for _ in range(30):
             urlopen(f"{front}/_stcore/health").close()
 

@@ -7,7 +7,7 @@ import weakref
 from dataclasses import replace
 
 import pytest
-from harness import THETALAB, free_port, serving, settle
+from harness import ROOT, THETALAB, free_port, serving, settle
 from playwright.sync_api import expect
 from table_samples import CLEAN, HEADER, HOSTILE, VISITS, as_csv, hostile_rows, sample_rows
 
@@ -398,14 +398,16 @@ def test_hostile_names_stay_text(server, browser_page):
         expect(page.get_by_text(name).first).to_be_visible()
 
 
-def test_a_table_that_is_put_away_is_let_go(open_app):
+@pytest.mark.parametrize("label", ["Remove this table", "Clear everything"])
+def test_a_table_that_is_removed_is_let_go(open_app, label):
     app = open_app("trainer", view="data")
     app.file_uploader[0].set_value(("birds.csv", CLEAN, "text/csv")).run()
     for view in ("train", "compare", "cases", "export", "data"):
         settled(app.segmented_control(key="trainer:view").set_value(view).run())
     assert run_of(app).dataset.target == "class"
     table = weakref.ref(run_of(app).dataset.table)
-    next(button for button in app.button if button.label.startswith("Back to")).click().run()
+    app.switch_page(str(ROOT / "pages" / "work.py")).run()
+    next(button for button in app.button if button.label.startswith(label)).click().run()
     app.run()
     gc.collect()
     assert table() is None
