@@ -1,19 +1,24 @@
 """Your pictures, Results and Use it, without a browser."""
 
+from pathlib import Path, PurePosixPath
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
+from pen_digits import WRITTEN, on_pad
 from picture_files import colour_files, encoded, scene, zipped
 from PIL import Image
 
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import finish
 from thetalab.core.limits import GUESTS_ONLY_VARIABLE, MB
+from thetalab.core.pictures.drawing import ink, read_strokes
 from thetalab.core.pictures.gathering import read_set
 from thetalab.core.pictures.reading import small_picture
 from thetalab.core.pictures.splitting import split_pictures
 from thetalab.core.reading.listing import MemoryFile
+from thetalab.pages.pictures_views.own.archive import archive_bytes
 from thetalab.pages.pictures_views.own.collection import Collection
 from thetalab.server import uploads
 
@@ -32,7 +37,7 @@ def test_a_take_stays_on_one_side_however_its_frames_differ():
     pictures = finish(collection.gathering())
     for seed in range(5):
         for rows in split_pictures(pictures, seed).values():
-            takes = [int(pictures.names[row].split(".")[0]) // 3 for row in rows]
+            takes = [int(PurePosixPath(pictures.names[row]).stem) // 3 for row in rows]
             assert set(np.bincount(takes)) <= {0, 3}
 
 
@@ -40,9 +45,40 @@ def test_thumbnails_are_the_pixels_that_are_trained_on():
     grey = small_picture("grey.png", scene("red", 99, (20, 90)).convert("L"))
     collection = Collection().with_pictures(0, PICTURES[:3]).with_pictures(1, [grey, PICTURES[3]])
     pictures = finish(collection.gathering())
+    names = [PurePosixPath(name).name for name in pictures.names]
     for _, _, picture in collection.samples.values():
-        trained_on = pictures.pixels[pictures.names.index(picture.name)]
+        trained_on = pictures.pixels[names.index(picture.name)]
         assert np.array_equal(collection.as_seen(picture), trained_on)
+
+
+def mixed_collection():
+    collection = Collection().renamed(0, "up/down").renamed(1, "Café")
+    for take in range(4):
+        collection = collection.with_pictures(take % 2, take_of(PICTURES[3 * take :][:3]))
+    return collection.with_pictures(0, PICTURES[12:14])
+
+
+def test_the_downloaded_zip_gives_the_same_set_again():
+    collection = mixed_collection()
+    again = finish(read_set([MemoryFile("again.zip", archive_bytes(collection))]))
+    assert again.classes == ("Café", "up_down")
+    for part in ("pixels", "labels", "groups"):
+        assert np.array_equal(getattr(again, part), getattr(finish(collection.gathering()), part))
+
+
+def test_drawings_that_look_alike_come_back_as_separate_examples():
+    collection, random = Collection(), np.random.default_rng(0)
+    for at in range(24):
+        strokes = read_strokes(on_pad(WRITTEN[at % 2][1], 600, 100, 100, random))
+        drawn = small_picture(f"drawing {at}", Image.fromarray(np.uint8(255 * ink(strokes))))
+        collection = collection.with_pictures(at % 2, take_of([drawn]))
+    again = finish(read_set([MemoryFile("again.zip", archive_bytes(collection))]))
+    assert again.group_counts.tolist() == [12, 12]
+
+
+def test_a_zip_of_the_first_version_opens_with_its_takes():
+    pictures = finish(read_set([Path(__file__).with_name("pictures_1.zip")]))
+    assert (pictures.counts.tolist(), pictures.group_counts.tolist()) == ([2, 4], [1, 3])
 
 
 @given(some.lists(some.tuples(some.sampled_from("cpxd"), some.integers(0, 23)), max_size=25))
@@ -137,6 +173,13 @@ def test_a_removal_can_be_undone(app):
         assert next(button for button in app.button if "Train" in button.label).disabled
         press(app, "Undo")
         assert counts(app) == {"blue": 3, "red": 3}
+
+
+def test_two_removals_in_a_row_can_both_be_undone(app):
+    upload(app, {"set.zip": zipped(colour_files(3))})
+    for label in ("Remove", "Remove", "Undo", "Undo"):
+        press(app, label)
+    assert counts(app) == {"blue": 3, "red": 3}
 
 
 def test_a_taken_name_is_refused_and_the_old_one_comes_back(app):

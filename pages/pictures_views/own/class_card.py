@@ -115,7 +115,6 @@ def _rename(number: int, key: str) -> None:
 
 def _remove(own: OwnClass) -> None:
     state = own_state()
-    state.hold(arriving=[arrival for arrival in state.arriving if arrival.place != own.number])
     state.remove(
         own.number, f"the class {quoted(own.name)}", state.collection.without_class(own.number)
     )

@@ -115,13 +115,12 @@ class Collection:
         return result
 
     def gathering(self) -> Generator[Step, None, PictureSet]:
-        """The set to train on. Empty classes are left out."""
+        """The set to train on, in the order that class folders would give. No class is empty."""
         samples = self.samples.values()
         pictures = yield from gather(
-            [sample.picture for sample in samples],
+            [_filed(one.picture, own.name) for own in self.classes for one in own.samples],
             [own.name for own in self.classes for _ in own.samples],
             [sample.take if sample.picture.burst else -1 for sample in samples],
-            [own.name for own in self.filled],
         )
         check_classes(pictures)
         return pictures
@@ -129,6 +128,10 @@ class Collection:
     def _changed(self, number: int, change: Callable[[OwnClass], OwnClass]) -> "Collection":
         classes = (change(own) if own.number == number else own for own in self.classes)
         return replace(self, classes=tuple(classes))
+
+
+def _filed(picture: SmallPicture, folder: str) -> SmallPicture:
+    return picture if "/" in picture.name else picture._replace(name=f"{folder}/{picture.name}")
 
 
 def counted(number: int, noun: str) -> str:

@@ -18,7 +18,7 @@ from thetalab.pages.ui.uploader import upload_more
 
 from .class_card import show_card
 from .collection import Collection, counted
-from .sources import receive_upload, show_receipt
+from .sources import offer_archive, receive_upload, show_receipt
 from .state import ALL, FOLDERS, NEW, bring, own_state
 from .trained import SCORING
 
@@ -114,6 +114,7 @@ def _show_training(controls: Controls) -> None:
             about = "Your pictures stay here."
             st.button("Back to the digits", help=about, on_click=controls.assign, args=(back,))
         if collection.samples:
+            offer_archive(collection)
             st.button("Remove all", type="tertiary", icon=":material/delete:", on_click=_clear)
     show_receipt(ALL)
 
@@ -156,8 +157,8 @@ def _train(controls: Controls) -> None:
 
 def _clear() -> None:
     state = own_state()
-    state.hold(arriving=[arrival for arrival in state.arriving if arrival.place == NEW])
     empty = Collection(next_number=state.collection.next_number)
     state.remove(ALL, "all the classes", empty)
+    state.filling, state.drawings = None, {}
     use_pictures(None)
     forget_job(SCORING)

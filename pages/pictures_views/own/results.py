@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from thetalab.core.notebooks.writing import picture_notebook
+from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.run import PictureScores
 from thetalab.core.tables.training.scores import percent
@@ -14,11 +16,14 @@ from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.findings import warn_of
 from thetalab.pages.ui.gallery import Tile, show_gallery
 from thetalab.pages.ui.live import show as show_panels
+from thetalab.pages.ui.notebooks import notebook_button
 from thetalab.pages.ui.report import report_button
 from thetalab.pages.ui.text import plain
 
 from .answer import explained
+from .archive import ARCHIVE_NAME
 from .collection import counted
+from .sources import offer_archive
 from .state import own_state
 from .trained import Trained, current
 
@@ -49,12 +54,28 @@ def show(controls: Controls) -> None:
         st.markdown(title)
         if places:
             _show_pictures(trained, places)
+    with st.container(horizontal=True):
+        _offer_files(trained)
+
+
+def _offer_files(trained: Trained) -> None:
+    run, state = trained.run, own_state()
+    report_button(partial(picture_report, run, trained.test, trained.findings), "pictures")
+    if run.pictures is digits():
+        notebook_button(partial(picture_notebook, run))
+    elif state.trained == state.collection.contents:
+        notebook_button(partial(picture_notebook, run, ARCHIVE_NAME))
+        offer_archive(state.collection)
+        st.caption(
+            "The notebook reads the pictures from this zip. It looks for copies and splits them "
+            "afresh, so its score can differ."
+        )
 
 
 def _show_figures(controls: Controls, trained: Trained) -> None:
     test, (low, high) = trained.test, trained.test.interval
     count, groups = len(test.rows), len(np.unique(test.groups))
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         figures = {
             "Test accuracy": (percent(test.accuracy), "The network never learnt from these."),
             "95% interval": (
@@ -65,9 +86,7 @@ def _show_figures(controls: Controls, trained: Trained) -> None:
         }
         for name, (value, about) in figures.items():
             st.metric(name, value, help=about, width="content")
-        with st.container(horizontal=True, width="content"):
-            st.button("Try it", type="primary", on_click=controls.assign, args=({"view": "use"},))
-            report_button(partial(picture_report, trained.run, test, trained.findings), "pictures")
+        st.button("Try it", type="primary", on_click=controls.assign, args=({"view": "use"},))
     text = f"{count - len(test.mistakes):,} of {count:,} test pictures right."
     if groups < count:
         text += (
@@ -110,8 +129,7 @@ def _show_pictures(trained: Trained, places: list[int]) -> None:
     show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=16)
     row = test.rows[picked]
     with st.container(border=True):
-        st.markdown(
-            f"{plain(pictures.names[row])} is in the class {plain(classes[test.labels[picked]])}."
-        )
+        true, name = plain(classes[test.labels[picked]]), plain(pictures.names[row])
+        st.markdown(f"True class: {true}. Picture: {name}.")
         answer = explained(trained.model, pictures.pixels[row], test.probabilities[picked])
         show_panels(answer, "pictures:mistake")

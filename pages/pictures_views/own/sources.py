@@ -1,6 +1,7 @@
-"""The three ways in which a picture comes: camera, pen and upload."""
+"""The three ways in which a picture comes: camera, pen and upload. And the way out."""
 
 from collections.abc import Callable, Generator
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -20,7 +21,8 @@ from thetalab.pages.ui.jobs import forget_job, run_job
 from thetalab.pages.ui.live import show
 from thetalab.pages.ui.text import show_error
 
-from .collection import counted
+from .archive import ARCHIVE_NAME, archive_bytes
+from .collection import Collection, counted
 from .state import NEW, Arrival, Receipt, own_state
 
 SOURCES = {
@@ -97,6 +99,18 @@ def _reading(
         )
     except InputError as error:
         return error
+
+
+def offer_archive(collection: Collection) -> None:
+    st.download_button(
+        "Download the pictures",
+        partial(archive_bytes, collection),
+        ARCHIVE_NAME,
+        "application/zip",
+        help="A folder for each class, at up to 64 pixels. Upload it again to go on another day.",
+        icon=":material/download:",
+        on_click="ignore",
+    )
 
 
 def show_receipt(place: int) -> None:

@@ -36,6 +36,11 @@ class Receipt(NamedTuple):
     skipped: tuple[Skipped, ...] = ()
 
 
+class Undo(NamedTuple):
+    before: Collection
+    receipt: Receipt
+
+
 @dataclass
 class OwnPictures:
     collection: Collection = field(default_factory=Collection)
@@ -43,7 +48,7 @@ class OwnPictures:
     new: tuple[SmallPicture, ...] = ()  # Uploaded to be classified.
     wanted: Collection | None = None  # Train was pressed, and this is still being gathered.
     trained: Hashable = None  # The contents of the collection that was last gathered.
-    undo: Collection | None = None  # What there was before the last removal.
+    undos: tuple[Undo, ...] = ()  # The removals since the last other change, the latest last.
     receipt: Receipt | None = None
     filling: tuple[int, str] | None = None  # The class whose camera, pad or uploader is open.
     drawings: dict[int, str] = field(default_factory=dict)  # What is on the pad, by place.
@@ -77,16 +82,26 @@ class OwnPictures:
         except InputError as error:
             raise InputError(f"{error} Once it is read, a picture takes up to 15 kB.") from error
         self.collection, self.arriving, self.new = collection, arriving, new
-        self.undo = self.wanted = None  # The pictures that these hold are no longer counted.
+        self.undos, self.wanted = (), None  # The pictures that these hold are no longer counted.
 
     def remove(self, place: int, what: str, left: Collection) -> None:
-        before = self.collection
-        self.hold(left)
-        self.undo, self.receipt = before, Receipt(place, f"Removed {what}.")
+        """Uploads that were on their way to a class that has gone go with it."""
+        undos = (*self.undos, Undo(self.collection, Receipt(place, f"Removed {what}.")))
+        places = {NEW} if place == ALL else {NEW, FOLDERS, *(own.number for own in left.classes)}
+        self.hold(left, [arrival for arrival in self.arriving if arrival.place in places])
+        self.undos, self.receipt = undos, undos[-1].receipt
 
     def restore(self) -> None:
-        with self.reporting(ALL):
-            self.hold(self.undo)
+        if undos := self.undos:  # A double click may come after the last.
+            with self.reporting(ALL):
+                self.hold(undos[-1].before)
+                self.undos, self.receipt = undos[:-1], undos[-2].receipt if undos[1:] else None
+
+    @property
+    def undo(self) -> Collection | None:
+        """What Undo would bring back, if the receipt on show is a removal's."""
+        is_shown = self.undos and self.undos[-1].receipt is self.receipt
+        return self.undos[-1].before if is_shown else None
 
     @contextmanager
     def reporting(self, place: int) -> Iterator[None]:
