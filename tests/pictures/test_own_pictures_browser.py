@@ -168,7 +168,7 @@ def test_a_model_goes_out_and_comes_back_and_names_stay_text(server, browser_pag
     row = next(csv.DictReader(io.StringIO(answers.decode("utf-8-sig"))))
     session = onnxruntime.InferenceSession(download(page, "ONNX"))
     (shares,) = session.run(None, {"pictures": np.asarray(red)[None]})
-    assert shares[0, 0] == pytest.approx(float(row["p(Class 1)"]), abs=0.01)
+    assert shares[0, 1] == pytest.approx(float(row["p(Class 1)"]), abs=0.01)
 
     choose(page, "Trained on digits")
     expect(page.locator(".shares > div")).to_have_count(10)
