@@ -100,6 +100,8 @@ def _show_training(controls: Controls) -> None:
     with st.container():
         if state.wanted is collection and not wait:
             _train(controls)
+        else:
+            forget_job(_GATHERING)
     st.markdown(prose(lack or _summary(collection)))
     if collection.samples:
         channels, rows, columns = collection.shape

@@ -59,12 +59,14 @@ def show(controls: Controls) -> None:
     with main:
         with st.container():
             trained = None if model else current(controls)
+            if model:
+                _show_loaded(name)
         if model := model or (trained.model if trained else None):
             _show_classifying(model)
     with side:
         with st.container():
             if model:
-                _show_model(model, name)
+                _show_model(model)
             if trained:
                 warn_of(each for each in trained.findings if each.name == "Divergence")
         st.subheader("Load a model", anchor=False)
@@ -80,10 +82,15 @@ def _unload() -> None:
     forget_upload(_MODEL)
 
 
-def _show_model(model: Model, name: str) -> None:
+def _show_loaded(name: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"These answers come from the model in {plain(name)}.")
+        st.button("Use my trained network instead", icon=":material/undo:", on_click=_unload)
+
+
+def _show_model(model: Model) -> None:
     st.subheader("Download the model", anchor=False)
-    origin = f"The network from {plain(name)}" if name else "This network"
-    st.markdown(f"{origin} knows these classes: {prose(listed(model.classes, 10))}.")
+    st.markdown(f"It knows these classes: {prose(listed(model.classes, 10))}.")
     with st.container(horizontal=True):
         for suffix, (label, write, about) in FORMS.items():
             st.download_button(
@@ -95,9 +102,6 @@ def _show_model(model: Model, name: str) -> None:
                 icon=":material/download:",
                 on_click="ignore",
             )
-    if name:
-        label = "Use my trained network instead"
-        st.button(label, type="tertiary", icon=":material/undo:", on_click=_unload)
 
 
 def _show_classifying(model: Model) -> None:
