@@ -50,7 +50,7 @@ def cells_of(columns: Sequence[Column], rows: Array) -> list[NamedCells]:
 
 def fitted(height: float) -> float:
     """A plot's height in rem. Present enlarges the rem, and a view must still fit a projector."""
-    return height * (0.82 if state_of(ShellState).presenting else 1)
+    return height * (0.8 if state_of(ShellState).presenting else 1)
 
 
 def following(key: str, value: Value, changed: Callable[[Value], object]) -> dict[str, Any]:
