@@ -24,7 +24,8 @@ SETS = {  # Pictures, and their width and height.
 
 
 def rows() -> Iterator[Row]:
-    yield _digits()
+    yield _digits("The default recipe")
+    yield _digits("With augmentation", augment=True)
     with tempfile.TemporaryDirectory() as name:
         yield from _by_command("the digits", "digits", Path(name))
         for title, (count, size) in SETS.items():
@@ -47,12 +48,12 @@ def made_up_set(count: int, size: tuple[int, int], path: Path) -> Path:
     return path
 
 
-def _digits() -> Row:
-    runs = [core.train_pictures("digits", seed=seed) for seed in range(5)]
+def _digits(title: str, **changes: bool) -> Row:
+    runs = [core.train_pictures("digits", seed=seed, **changes) for seed in range(5)]
     accuracies = [run.score().accuracy for run in runs]
     seconds, mean = max(run.training.seconds for run in runs), float(np.mean(accuracies))
     return Row(
-        "The default recipe on held-out digits, seeds 0 to 4",
+        f"{title}, on held-out digits, seeds 0 to 4",
         f"{mean:.1%} ({min(accuracies):.1%} to {max(accuracies):.1%}), within {duration(seconds)}",
         target="97.5% within 5 s",
         met=mean >= 0.975 and seconds < 5,
