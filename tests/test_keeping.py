@@ -236,3 +236,9 @@ def test_a_guest_in_a_frame_over_plain_http_keeps_their_work_and_limit(browser, 
         with page.expect_response(lambda response: response.status == 413):
             frame.locator("input[type=file]").set_input_files(tmp_path / "more")
         expect(frame.get_by_test_id("stToast")).to_contain_text("remove some of these: wide.csv")
+
+
+def test_a_link_that_leads_on_to_another_page_opens_it(server, browser_page):
+    for path, heading in (("gates?lesson=xor", "Logic gates"), ("?lesson=rate", "Breast cancer")):
+        browser_page.goto(f"{server}/{path}")
+        expect(browser_page.locator("h1")).to_have_text(heading)

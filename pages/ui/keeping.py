@@ -33,7 +33,9 @@ def resume_work() -> bool:
     """At the start of a run. False until a browser has said which tab it is."""
     if "origin" not in st.context.headers:  # Not a browser, so there is no tab to ask.
         return True
-    tab = st.session_state.get(KEY, {}).get("tab")
+    # The answer is noted apart from the widget, whose value `st.switch_page` drops.
+    tab = st.session_state.get(KEY, {}).get("tab") or st.session_state.get("tab")
+    st.session_state["tab"] = tab
     data: dict[str, object] = {"connection": CONNECTION_MARK}
     if tab:
         work = KEEPER.claim(tab["key"], visitor_id(), tab["copyOf"])
@@ -51,7 +53,7 @@ def resume_work() -> bool:
 
 def show_loss() -> None:
     """It stays until it is acknowledged, since the page beneath looks much as it did."""
-    tab, loss = st.session_state.get(KEY, {}).get("tab"), state_of(_Loss)
+    tab, loss = st.session_state.get("tab"), state_of(_Loss)
     with st.container():  # Always there, so that the page stays in place.
         if tab and tab.get("lost") == tab_work().serial and not loss.acknowledged:
             text, button = st.columns([14, 1], vertical_alignment="center")
