@@ -21,7 +21,7 @@ def first_visit(browser: Browser, address: str) -> tuple[float, float]:
     with browser.new_context(viewport=LAPTOP) as context:
         page = context.new_page()
         page.goto(address, wait_until="commit")
-        drawn = "document.querySelector('theta-board')?.framesDrawn"
+        drawn = "document.querySelector('#lab theta-board')?.framesDrawn"
         answered = f"{drawn} && document.getElementById('loading').hidden"
         picture, usable = (
             page.wait_for_function(f"() => {what} && performance.now()").json_value() / 1000

@@ -30,6 +30,7 @@ def outside(site):
 def test_it_installs_as_one_package(installed):
     assert {path.name.split("-")[0] for path in installed.iterdir()} == {"bin", "thetalab"}
     assert (installed / "thetalab" / ".streamlit" / "config.toml").exists()
+    assert len(list(installed.glob("thetalab/lessons/*.md"))) == len(list(ROOT.glob("lessons/*")))
     assert sum(path.stat().st_size for path in installed.rglob("*.npz")) < 10_000_000
 
 

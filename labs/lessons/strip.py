@@ -154,6 +154,7 @@ class Strip(Lab):
             elif lacking := [c.name for c in goal.conditions if not c.holds(sighting.values)]:
                 shown = {name: sighting.values.get(name, "none") for name in lacking}
                 now = "Now: " + ", ".join(f"{n} {measure_text(n, v)}" for n, v in shown.items())
+                now = now.replace(" r2 ", " R² ")
         text = goal.text + _worth(position.lesson, goal.points)
         return {"kind": "goal", "name": goal.key, "text": text, "met": met, "now": now}
 

@@ -127,7 +127,7 @@ def test_a_lessons_table_opens_on_the_trainer_and_an_edit_is_taken_up(served, co
     page.goto(f"{served}/?lesson=houses")
     strip = page.get_by_role("region", name="Lesson")
     expect(strip.get_by_role("img", name="Met:", exact=True)).to_be_visible()
-    for goal, shown in [("r3 > 0.9", "line 9"), ("r2 > 1", "Now: validation r2 0.9")]:
+    for goal, shown in [("r3 > 0.9", "line 9"), ("r2 > 1", "Now: validation R² 0.9")]:
         (course / "2-houses.md").write_text(HOUSES.replace("r2 > 0.9", goal))
         page.reload()
         expect(page.get_by_text(shown)).to_be_visible()
@@ -136,8 +136,10 @@ def test_a_lessons_table_opens_on_the_trainer_and_an_edit_is_taken_up(served, co
 
 def test_a_step_can_change_the_view_and_the_strip_fits_a_phone(served, browser_page):
     page = browser_page
-    page.goto(f"{served}/admri?lesson=leakage")
     strip = page.get_by_role("region", name="Lesson")
+    for path, title in [("gates?lesson=xor", "Why hidden"), ("?lesson=leakage", "When 99%")]:
+        page.goto(f"{served}/{path}")
+        expect(strip).to_contain_text(title)
     strip.get_by_role("radio", name="About 80%").click()
     button(strip, "Continue").click()
     expect(page.get_by_text("Part of the score is age")).to_be_visible()

@@ -93,7 +93,7 @@ def readout(page, name):
 
 
 def wait_for_python(page):
-    expect(page.locator("theta-board")).to_be_visible()
+    expect(page.locator("#lab theta-board")).to_be_visible()
     expect(page.locator("#loading")).to_be_hidden()
     expect(page.locator("#failure")).to_be_hidden()
 
@@ -166,12 +166,12 @@ def test_a_students_visit(site, browser_page):
     page.go_back()
     expect(readout(page, "Epoch")).to_have_text("1")
     page.get_by_role("link", name="Logic gates").click()
-    expect(page).to_have_url(re.compile(r"gates.html\?gate=xor"))
+    expect(page).to_have_url(f"{site}/gates.html")  # As it was before the lessons.
     page.get_by_role("link", name="Playground").click()
     expect(readout(page, "Epoch")).to_have_text("1")
     page.get_by_role("button", name="Show the code").click()
-    page.locator("theta-board .fold .fold > button").first.click()
-    expect(page.locator("theta-board .code").first).to_contain_text("def ")
+    page.locator("#lab theta-board .fold .fold > button").first.click()
+    expect(page.locator("#lab theta-board .code").first).to_contain_text("def ")
 
     button(page, "Share").click()
     page.get_by_text("Controls to hide").click()
@@ -183,7 +183,7 @@ def test_a_students_visit(site, browser_page):
 
     page.goto(f"{link.input_value()}&seed=nonsense")
     expect(page.get_by_text("The link's seed is not a usable value")).to_be_visible()
-    expect(page.locator("theta-board").get_by_label("Noise")).to_have_count(0)
+    expect(page.locator("#lab theta-board").get_by_label("Noise")).to_have_count(0)
     expect(button(page, "Dark mode")).to_have_attribute("aria-pressed", "true")
     page.go_back()  # The tidied link took no entry of its own.
     expect(page).to_have_url(f"{site}/playground.html?epoch=1")
@@ -193,7 +193,7 @@ def test_while_python_loads_only_a_true_picture_shows_and_commands_wait(site, br
     page, held = browser_page, []
     page.context.route("**/pyodide.js", lambda route: held.append(route))
     page.goto(f"{site}/playground.html?data=spiral")
-    expect(page.locator("theta-board")).to_be_attached()
+    expect(page.locator("#lab theta-board")).to_be_attached()
     expect(page.locator("#loading")).to_be_visible()
     for scheme, width in [("dark", 360), ("light", 1366)]:
         page.emulate_media(color_scheme=scheme)
@@ -201,10 +201,10 @@ def test_while_python_loads_only_a_true_picture_shows_and_commands_wait(site, br
         for name in ("Home", "Start lesson 3", "Logic gates", "Playground"):
             page.get_by_role("link", name=name).first.click()
             if name.startswith(("Start", "Logic")):
-                expect(page.locator("theta-board canvas").first).to_be_visible()
+                expect(page.locator("#lab theta-board canvas").first).to_be_visible()
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             assert not [each["id"] for each in Axe().run(page).response["violations"]]
-    expect(page.locator("theta-board canvas")).to_have_count(0)
+    expect(page.locator("#lab theta-board canvas")).to_have_count(0)
     page.evaluate("history.pushState(null, '', '?'); dispatchEvent(new Event('popstate'))")
     wanted = readouts(Playground().run.experiment)["Test cost"]
     expect(readout(page, "Test cost")).to_have_text(wanted)
@@ -278,7 +278,7 @@ def test_firefox_plays_gives_the_same_runs_and_works_offline(root, tmp_path):
     def until(script):
         return Wait(driver, timeout=120).until(lambda _: run(script))
 
-    board = "document.querySelector('theta-board')?.shadowRoot"
+    board = "document.querySelector('#lab theta-board')?.shadowRoot"
     with firefox(tmp_path, free_port()) as driver:
         with file_server(root) as address:
             driver.navigate(f"{address}/{PATH}/")
