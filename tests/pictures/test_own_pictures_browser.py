@@ -132,7 +132,7 @@ def test_a_drawing_joins_its_class_and_the_pad_is_cleared(server, browser_page):
 def test_a_count_shows_its_pictures(server, browser_page):
     page = browser_page
     page.goto(f"{server}/pictures?view=results")
-    cell = page.locator(".cell.miss button").filter(has_text=re.compile("^[1-9]$")).first
+    cell = page.locator(".cell.miss button").filter(has_text=re.compile("^[1-8]$")).first
     label, count = cell.get_attribute("aria-label"), int(cell.inner_text())
     true, answer = re.fullmatch(r"\d: (\d), predicted (\d)", label).groups()
     cell.click()

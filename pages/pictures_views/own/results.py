@@ -126,7 +126,7 @@ def _show_pictures(trained: Trained, places: list[int]) -> None:
 
     picked = state.picked[key] if state.picked.get(key) in places else places[0]
     pick = partial(state.pick, key)
-    show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=16)
+    show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=8)
     row = test.rows[picked]
     with st.container(border=True):
         true, name = plain(classes[test.labels[picked]]), plain(pictures.names[row])
