@@ -35,7 +35,10 @@ def rows() -> Iterator[Row]:
 
 
 def made_up_set(count: int, size: tuple[int, int], path: Path) -> Path:
-    """A zip of class folders. Each JPEG has a digit at some place on a mottled, coloured ground."""
+    """A zip of class folders. Each JPEG has a digit at some place on a mottled, coloured ground.
+
+    A large set repeats digits on new grounds, so it measures time and memory, but no fair score.
+    """
     random, bundled = np.random.default_rng(0), digits()
     with zipfile.ZipFile(path, "w") as archive:
         for number, row in enumerate(np.resize(random.permutation(len(bundled)), count)):
@@ -69,10 +72,7 @@ def _by_command(title: str, path: Path | str, folder: Path) -> Iterator[Row]:
         printed, seconds, megabytes = run_command(*arguments, "--json")
         ours, report = duration(seconds), json.loads(printed)
         if "seconds" in report:
-            ours += (
-                f" (training {duration(report['seconds'])}; {report['groups']:,} groups; "
-                f"test accuracy {report['test_accuracy']:.1%})"
-            )
+            ours += f" (training {duration(report['seconds'])}; {report['groups']:,} groups)"
         work, met = f"`thetalab {arguments[0]}`, {title}", megabytes < MOST_MEGABYTES
         yield Row(work, ours, "", "under 2 GB", met, f"{megabytes:,.0f} MB")
 
