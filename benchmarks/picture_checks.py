@@ -23,7 +23,6 @@ from thetalab.core.pictures.suiting import suited_recipe
 
 Kinds = dict[str, list[Image.Image]]
 ORIGINALS = 300
-random = np.random.default_rng(0)
 
 
 def tiles(paths: list[str]) -> list[Image.Image]:
@@ -42,11 +41,11 @@ def tiles(paths: list[str]) -> list[Image.Image]:
 
 
 def shuffled(images: list[Image.Image]) -> list[Image.Image]:
-    return [images[at] for at in random.permutation(len(images))]
+    return [images[at] for at in np.random.default_rng(0).permutation(len(images))]
 
 
 def shuffled_groups(images: list[Image.Image]) -> np.ndarray:
-    order = random.permutation(len(images))
+    order = np.random.default_rng(1).permutation(len(images))
     return finish(find_groups(np.array([thumbnail(images[at]) for at in order])))[np.argsort(order)]
 
 
@@ -57,7 +56,7 @@ def line(*cells: object) -> None:
 def copies_found(kinds: Kinds) -> None:
     line("One copy of each original", *kinds)
     for name, alter in ALTERATIONS.items():
-        shares = []
+        shares, random = [], np.random.default_rng(2)
         for images in (every[:ORIGINALS] for every in kinds.values()):
             groups = shuffled_groups(images + [alter(image, random) for image in images])
             shares.append(f"{share_together(groups, np.tile(np.arange(len(images)), 2)):.0%}")
@@ -76,6 +75,7 @@ def random_labels(kinds: Kinds) -> None:
     line("Four random classes, six copies of each original", "Split at random", "Split by group")
     ways = list(ALTERATIONS.values())
     for name, every in kinds.items():
+        random = np.random.default_rng(3)
         images = [
             way(image, random) for image in every[:ORIGINALS] for way in random.choice(ways, 6)
         ]

@@ -15,9 +15,11 @@ from thetalab.core.scans.preparing.filters import smoothed
 
 from .matching import outlines
 
-LONGEST_LINK = 0.3  # a link's length is 1 less the pictures' correlation
+_LONGEST_LINK = 0.3  # a link's length is 1 less the pictures' correlation
 _APART = 1.9  # the shortest link out of a family, against the longest within it
 _ROUNDING = 0.004  # shorter links than this are all as good
+_LINKS_A_STEP = 20_000
+_MANY = 64  # pictures in a family
 _CLOSE = 0.06
 _MANY_SHADES, _MANY_WAVES = 3.5, 12
 
@@ -49,7 +51,7 @@ class _Cluster:
     def is_family(self, way_out: float, everyone: int) -> bool:
         if way_out + _ROUNDING < _APART * (self.longest + _ROUNDING):
             return False
-        if self.pictures <= min(max(everyone // 12, 3), 64):
+        if self.pictures <= min(max(everyone // 12, 3), _MANY):
             return True
         # All the circles of a set stand apart too, and each is a zoomed copy of the others.
         # So is every picture that was taken against one backdrop.
@@ -72,20 +74,15 @@ def within_families(
     parents, kept = list(range(len(clusters))), []
     ends = known[pairs]
 
-    def root(node: int) -> int:
-        while parents[node] != node:
-            node = parents[node]
-        return node
-
     def close(cluster: _Cluster, way_out: float) -> None:
-        if cluster.longest <= LONGEST_LINK and cluster.is_family(way_out, len(known)):
+        if cluster.longest <= _LONGEST_LINK and cluster.is_family(way_out, len(known)):
             kept.extend(cluster.waiting)
             cluster.waiting.clear()
 
     for done, link in enumerate(np.argsort(lengths, kind="stable").tolist()):
-        if done % 20_000 == 0:
+        if done % _LINKS_A_STEP == 0:
             yield step
-        first, second = map(root, ends[link].tolist())
+        first, second = (_root(parents, end) for end in ends[link].tolist())
         if first == second:
             continue
         if clusters[first].pictures < clusters[second].pictures:
@@ -100,9 +97,39 @@ def within_families(
         large.links += small.links + 1
         large.total += small.total + length
         large.longest = length
-    for node in {root(node) for node in range(len(clusters))}:
+    for node in {_root(parents, node) for node in range(len(clusters))}:
         close(clusters[node], 1)
     return pairs[np.array(kept, np.intp)]
+
+
+def with_stragglers(
+    ids: Array, pairs: Array, lengths: Array, step: Step
+) -> Generator[Step, None, Array]:
+    """The groups, also joined by links that are short for this set, while the groups stay small.
+
+    Among varied photographs a fair match is rare, and more likely a copy than not. Among digits
+    nearly every picture has one, so nothing more is joined.
+    """
+    between = ids[pairs[:, 0]] != ids[pairs[:, 1]]
+    pairs, lengths = pairs[between], lengths[between]
+    if not len(pairs):
+        return ids
+    short = np.count_nonzero(lengths < _LONGEST_LINK * min(1, np.median(lengths)) ** 2)
+    parents, sizes = list(range(ids.max() + 1)), np.bincount(ids).tolist()
+    for done, ends in enumerate(ids[pairs[np.argsort(lengths)[:short]]].tolist()):
+        if done % _LINKS_A_STEP == 0:
+            yield step
+        first, second = (_root(parents, end) for end in ends)
+        if first != second and sizes[first] + sizes[second] <= min(len(ids) // 6, _MANY):
+            parents[second] = first
+            sizes[first] += sizes[second]
+    return np.array([_root(parents, node) for node in ids.tolist()])
+
+
+def _root(parents: list[int], node: int) -> int:
+    while parents[node] != node:
+        node = parents[node]
+    return node
 
 
 def links_within(numbers: Array) -> Array:

@@ -11,7 +11,7 @@ from thetalab.core.scans.steps import in_steps
 
 from . import matching
 from .candidates import find_candidates
-from .families import is_rich, within_families
+from .families import is_rich, with_stragglers, within_families
 from .padding import is_padded, without_padding
 
 _TEXT = "Comparing pictures that look alike"
@@ -62,6 +62,7 @@ def link_copies(thumbnails: Array, known: Array, bursts: Array) -> Generator[Ste
         return matching.agreement(views, coarse, pairs, poses)
 
     ids, pairs, lengths = known, np.empty((0, 2), np.intp), np.empty(0)
+    framed = np.empty(0, bool)  # Both views are padded, so they agree in part whatever they show.
     for done in range(_ROUNDS):
         # Each picture tries its likeliest candidate outside its group. Lone ones soon give up.
         untried &= ids[ends[..., 0]] != ids[ends[..., 1]]
@@ -75,6 +76,8 @@ def link_copies(thumbnails: Array, known: Array, bursts: Array) -> Generator[Ste
         start, stop = 1 - 0.4 / 2**done, 1 - 0.2 / 2**done
         scores = yield from part(in_steps(_TEXT, closely, tries), start, stop)
         pairs, lengths = np.vstack([pairs, ends[*tries.T]]), np.append(lengths, 1 - scores)
+        framed = np.append(framed, np.isin([tries[:, 0], candidates[*tries.T]], padded).all(axis=0))
         links = yield from within_families(pairs, lengths, known, rich, Step(stop, _TEXT))
         ids = joined(known, links)
-    return joined(ids, unmoved)
+    ids = joined(ids, unmoved)
+    return (yield from with_stragglers(ids, pairs[~framed], lengths[~framed], Step(1, _TEXT)))
