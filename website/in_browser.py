@@ -32,12 +32,13 @@ def _strip() -> Strip:
 
 
 def answer(page: str, message: str) -> bytes:
-    strip = _strip()
+    strip, asked = _strip(), json.loads(message)
     if page == "lesson":
-        frame = strip.frame(message)
+        if asked.get("link") and asked.get("commands"):  # Given on a first picture, so not offered.
+            strip.frame(json.dumps({"link": asked.pop("link")}))
+        frame = strip.frame(json.dumps(asked))
         links = {name: urlencode(link.values, safe=",") for name, link in _LINKS.items()}
         return pack(frame | {"links": links, "progress": _progress()})
-    asked = json.loads(message)
     if (link := asked.get("link")) is not None:
         # The lab opens a lesson's step at once, so commands that are waiting apply to it.
         to = strip.guide.arrive(page, dict(parse_qsl(link, keep_blank_values=True)))

@@ -129,7 +129,7 @@ def test_filters_beat_a_dense_network_of_nine_times_the_size():
 
 def test_a_shift_costs_the_dense_network_more():
     def losses(**shape):
-        trained = PictureRun(digits(), PictureRecipe(**shape))
+        trained = PictureRun(digits(), PictureRecipe(augment=False, **shape))
         finish(trained.steps())
         rows, right = trained.parts["test"], []
         for shift in (0, 3, -3, 6):
