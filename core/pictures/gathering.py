@@ -1,15 +1,16 @@
 """Gather small pictures into a labelled set of one shape, and find which must stay together."""
 
 import os
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.reading.listing import Source
+from thetalab.core.reading.listing import MemoryFile, Source
 
 from . import digits
 from .copies import find_groups
@@ -38,14 +39,14 @@ def read_named(
 
 
 def read_set(
-    sources: Iterable[Source], side: int | None = None
+    sources: Sequence[Source], side: int | None = None
 ) -> Generator[Step, None, PictureSet]:
     """Class folders, in a folder or a zip, as a set."""
     _check_side(side)
     pictures, skipped = yield from part(read_pictures(sources, side or USUAL_SIDE), 0, 0.6)
     if not pictures:
         raise InputError(none_usable(skipped))
-    labels = folder_classes([picture.name for picture in pictures])
+    labels = folder_classes(_from_own_folder([picture.name for picture in pictures], sources))
     if len(set(labels) - {""}) < 2:
         raise InputError(
             "Training needs at least two classes. Put each class's pictures in a folder that is "
@@ -103,6 +104,21 @@ def suited_shape(previews: Sequence[Array], side: int | None = None) -> Shape:
     channels = 3 if np.mean([len(picture) > 1 for picture in previews]) > 0.01 else 1
     side = side or (_DIGIT_SIDE if _usual_side(previews) <= _DIGIT_SIDE else USUAL_SIDE)
     return Shape(channels, side, side)
+
+
+def _from_own_folder(names: list[str], sources: Sequence[Source]) -> list[str]:
+    """Where a given folder lies says nothing: Desktop/cats and Downloads/dogs are cats and dogs."""
+    paths = (Path(source) for source in sources if not isinstance(source, MemoryFile))
+    given = {path.as_posix(): path.name for path in paths if path.name and path.is_dir()}
+
+    def shortened(name: str) -> str:
+        folder = name
+        while folder := folder.rpartition("/")[0]:
+            if folder in given:
+                return given[folder] + name.removeprefix(folder)
+        return name
+
+    return list(map(shortened, names))
 
 
 def _check_side(side: int | None) -> None:

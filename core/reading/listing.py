@@ -135,7 +135,7 @@ class _Lister:
         if isinstance(source, MemoryFile):
             return self._upload(source)
         path = Path(source)
-        return self._folder(path) if path.is_dir() else self._path(path)
+        return self._folder(path) if path.is_dir() else self._path(path, path.name)
 
     def _distinct(self, name: str) -> str:
         """Two people's volumes may have one name, and must not be taken for one person."""
@@ -168,19 +168,17 @@ class _Lister:
         if not kept:
             yield _failed(folder.as_posix(), "The folder holds no pictures.")
         for name in kept:
-            yield from self._path(Path(name))
+            yield from self._path(Path(name), Path(name).as_posix())
 
-    def _path(self, path: Path) -> Iterator[ListedFile]:
+    def _path(self, path: Path, name_if_zip: str) -> Iterator[ListedFile]:
         name = path.as_posix()
         try:
-            if os.path.isdir(
-                path
-            ):  # The walk passed it by, and a whole class must not go unnoticed.
+            if os.path.isdir(path):  # The walk passed it by, and it may be a whole class.
                 raise InputError("This folder is a link or is locked, so it was not opened.")
             if not os.path.isfile(path):
                 raise InputError("There is no such file or folder.")
             if path.suffix.lower() == ".zip":
-                yield from self._zip(self._distinct(path.name), path)
+                yield from self._zip(self._distinct(name_if_zip), path)
             else:
                 yield ListedFile(name, partial(read_path, path))
         except InputError as error:

@@ -91,6 +91,15 @@ LAYOUTS = {
     "and in parts": "train/bus/1=bus train/train/1=train test/bus/1=bus test/train/1=train",
     "classes called test": "positive_test/1=positive_test negative_test/1=negative_test",
     "two sources": "original/a/1=a original/b/1=b augmented/a/1=a augmented/b/1=b",
+    "two batches": "batch_1/a/1=a batch_1/b/1=b batch_2/a/1=a batch_2/b/1=b",
+    "two zipped sets": "ann.zip/a/1=a ann.zip/b/1=b bo.zip/set/a/1=a bo.zip/set/b/1=b",
+    "many classes by source": " ".join(f"ann/{n}/1={n} bo/{n}/1={n}" for n in "abcdefghij"),
+    "the same folders in each class": "cat/day/1=cat cat/dim/1=cat dog/day/1=dog dog/dim/1=dog",
+    "and those in parts": "train/a/x/1=a train/a/y/1=a train/b/x/1=b train/b/y/1=b test/a/1=a",
+    "forgeries": "original/x/1=original original/y/1=original forged/x/1=forged forged/y/1=forged",
+    "the set once more": "s/a/1=a s/b/1=b s/s/a/1=a s/s/b/1=b",
+    "a zip of the set within it": "s/a/1=a s/b/1=b s/old.zip/s/a/1=a s/old.zip/s/b/1=b",
+    "figures beside the set": "s/images/a/1=a s/images/b/1=b s/docs/1= s/docs/2=",
     "folders in a class": "cat/tom/1=cat cat/kit/1=cat dog/rex/1=dog dog/images/1=dog",
     "numbered visits": "cat/1/1=cat cat/2/1=cat dog/1/1=dog dog/2/1=dog",
     "digits by source": " ".join(f"real/{n}/1={n} made/{n}/1={n}" for n in range(10)),
@@ -130,6 +139,26 @@ def test_a_folder_and_its_zip_give_one_set_and_name_what_was_left_out(tmp_path):
         "red/clear.png": "The picture is blank",
         "cover.png": "It is in no class's ",
     }
+
+
+@pytest.mark.parametrize(
+    ("places", "given"),
+    [
+        ("Desktop/blue Downloads/new/red", "Desktop/blue Downloads/new/red"),
+        ("set/blue set/red.zip", "set/blue set/red.zip"),
+        ("set/blue set/red.zip", "set"),
+        ("set/blue/photos.zip set/red/photos.zip", "set"),
+    ],
+)
+def test_classes_are_named_alike_wherever_their_folders_and_zips_lie(places, given, tmp_path):
+    for colour, place in zip(("blue", "red"), places.split(), strict=True):
+        files = {f"{seed}.png": encoded(scene(colour, seed)) for seed in range(2)}
+        if place.endswith(".zip"):
+            written(tmp_path, {place: zipped(files)})
+        else:
+            written(tmp_path / place, files)
+    pictures = finish(read_set([tmp_path / path for path in given.split()]))
+    assert (pictures.classes, pictures.counts.tolist()) == (("blue", "red"), [2, 2])
 
 
 def test_no_class_goes_missing_unnoticed(tmp_path):

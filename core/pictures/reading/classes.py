@@ -11,6 +11,12 @@ _PART = re.compile(
     r"(^|[\W_])(train(ing)?|test(ing)?|val(id(ation)?)?|eval|dev)(set|data|images)?([\W\d_]|$)",
     re.IGNORECASE,
 )
+_HOLDER = re.compile(r"data|dataset|images|imgs|photos|pictures", re.IGNORECASE)
+_SOURCE = re.compile(
+    r"augment|dataset|\.zip\b|\bcopy$|\(\d+\)$|^(batch|fold|part|session|set|source)[\W_]*\d+$",
+    re.IGNORECASE,
+)
+_MANY_CLASSES = 10
 _NUMBERED = re.compile(r"(\D*[^\W\d_])[\s._(-]*\d+\)?\.\w+")
 _NOT_CLASSES = re.compile(r"img|image|dsc.?|pxl|photo|picture|frame|scan|screenshot|train|test")
 
@@ -48,26 +54,38 @@ def natural_order(name: str) -> list[tuple[str, int, str]]:
 
 
 def _class_folders(tree: Tree, path: Folder) -> Iterator[Folder]:
-    """The outermost folders that are neither wrappers nor parts of the set."""
-    if len(tree) == 1 or _holds_parts(tree):
-        for name, inner in tree.items():
-            yield from _class_folders(inner, (*path, name))
-    else:
-        yield from ((*path, name) for name in tree)
-
-
-def _holds_parts(tree: Tree) -> bool:
-    """Such as train and test, or original and augmented. Beside car and bus, train is a class."""
+    """The outermost folders that are not wrappers, parts of the set or copies of it."""
     inner = {name: _unwrapped(folder) for name, folder in tree.items()}
-    parts = [name for name in tree if _PART.search(name)]
-    if any(len(inner[name]) > 1 and not all(map(_PART.search, inner[name])) for name in parts):
+    holds_no_class = len(tree) == 1 or _are_parts(inner) or _are_sources(inner)
+    for name, folder in tree.items():
+        # Archives often hold the whole set once more, beside its classes.
+        if holds_no_class or (len(tree) > 2 and tree.keys() - inner[name].keys() == {name}):
+            yield from _class_folders(folder, (*path, name))
+        else:
+            yield (*path, name)
+
+
+def _are_parts(tree: Tree) -> bool:
+    """Such as train and test, or images beside docs. Beside car and bus, train is a class."""
+    parts = {name: found[2].lower() for name in tree if (found := _PART.search(name))}
+    holders = [tree[name] for name in tree if name in parts or _HOLDER.fullmatch(name)]
+    if any(len(folder) > 1 and not all(map(_PART.search, folder)) for folder in holders):
         return True
-    if len(parts) == len(tree):  # But "positive test" and "negative test" are classes.
-        return len({match[2].lower() for match in map(_PART.search, parts) if match}) > 1
-    met = Counter(name for folder in inner.values() for name in folder if not _PART.search(name))
-    everywhere = sum(count == len(tree) for count in met.values())
-    are_visits = all(name.isdigit() for name in met) and set(met) != set("0123456789")
-    return everywhere > max(1, len(met) / 2) and not are_visits
+    # But "positive test" and "negative test" are classes.
+    return len(parts) == len(tree) and len(set(parts.values())) > 1
+
+
+def _are_sources(tree: Tree) -> bool:
+    """Folders that each hold the classes. It takes a sign, as cat/day and dog/day look the same."""
+    met = Counter(name for folder in tree.values() for name in folder if not _PART.search(name))
+    shared = {name for name, count in met.items() if count == len(tree)}
+    if len(shared) <= max(1, len(met) / 2):
+        return False
+    if any(map(_SOURCE.search, tree)):
+        return True
+    if all(name.isdigit() for name in shared):  # Numbered visits, unless they are the ten digits.
+        return shared == set("0123456789")
+    return len(shared) >= max(_MANY_CLASSES, 2 * len(tree))
 
 
 def _unwrapped(tree: Tree) -> Tree:
@@ -86,7 +104,7 @@ def _spellings(found: set[Folder]) -> dict[str, str]:
 
 
 def _bare(folder: str) -> str:
-    return re.sub(r"(?i)(?<=.)\.zip$", "", folder)
+    return re.sub(r"(?i)(?<=.)\.zip( \(\d+\))?$", "", folder)
 
 
 def _from_file_names(names: Sequence[str]) -> list[str]:
