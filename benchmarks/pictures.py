@@ -25,7 +25,7 @@ SETS = {  # Pictures, and their width and height.
 
 def rows() -> Iterator[Row]:
     yield _digits("The default recipe")
-    yield _digits("With augmentation", augment=True)
+    yield _digits("Without augmentation", augment=False)
     with tempfile.TemporaryDirectory() as name:
         yield from _by_command("the digits", "digits", Path(name))
         for title, (count, size) in SETS.items():

@@ -106,17 +106,20 @@ def test_a_link_replays_a_paused_run_and_replay_ends_the_same():
 def test_convolution_beats_dense_most_on_shifted_digits():
     visitor = visit("view=train&compare=1")
     ours, dense = visitor.lab.state.trial.accuracies, visitor.lab.state.rival.accuracies
-    assert 0 < ours[0] - dense[0] < 0.1 < ours[3] - dense[3]
+    assert 0 < 2 * (ours[0] - dense[0]) < ours[3] - dense[3]
     run = trained_digits()
     rows = run.parts["test"]
     x = np.pad(digits().pixels[rows], [(0, 0)] * 3 + [(3, 0)], "edge")[..., :28] / 255
     right = run.network.predict(x.reshape(1000, -1)).argmax(axis=1) == digits().labels[rows]
     assert ours[3] == right.mean()
-    assert [row[0] for row in scores(visitor)] == ["Conv 16-32, dense 64", "Dense 64"]
+    assert [row[0] for row in scores(visitor)] == [
+        "Conv 16-32, dense 64, augmented",
+        "Dense 64, augmented",
+    ]
 
 
 def test_augmentation_helps_on_shifted_digits_and_the_run_before_stays():
-    now, before = scores(visit("view=train&conv=0&epochs=4").do("augment=1"))
+    now, before = scores(visit("view=train&conv=0&epochs=4&augment=0").do("augment=1"))
     assert (now[0], before[0]) == ("Dense 64, augmented", "Dense 64")
     assert float(now[3][:-1]) > float(before[3][:-1]) + 10
 
