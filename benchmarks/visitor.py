@@ -21,6 +21,15 @@ def _unpack(frame: bytes) -> dict[str, Any]:
     return json.loads(frame[4 : 4 + struct.unpack_from("<I", frame)[0]])
 
 
+@contextmanager
+def visiting(address: str, page: str, query: str) -> Iterator["Visitor"]:
+    """With the headers of a browser's first visit, so that the server keeps its work too."""
+    stream = f"{address.replace('http', 'ws')}/_stcore/stream"
+    headers = {"Origin": address, "Cookie": "other=1"}  # A cookie, but not that of a visit.
+    with connect(stream, additional_headers=headers, max_size=None, proxy=None) as socket:
+        yield Visitor(socket, address, page, query)
+
+
 class Visitor:
     def __init__(self, socket: ClientConnection, address: str, page: str, query: str) -> None:
         self.socket, self.address, self.page, self.query = socket, address, page, query

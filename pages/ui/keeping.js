@@ -9,10 +9,10 @@ const frame = Array.from({ length: parent.length }, (_, place) => parent[place])
 const NAME = `thetalab-work:${frame}`
 
 export default function ({ data, setStateValue }) {
-  window.thetalabTab ??= open(data.connection) // Streamlit may load this module again.
+  window.thetalabTab ??= open(data) // Streamlit may load this module again.
   const tab = window.thetalabTab
   tab.report = () => setStateValue("tab", { ...tab.told, time: Date.now() })
-  if (!data.serial) return tab.report()
+  if (data.key !== tab.told.key) return tab.report()
   const lost = tab.kept.own && tab.kept.serial !== data.serial
   tab.keep({ serial: data.serial, own: data.own })
   if (lost) {
@@ -21,10 +21,10 @@ export default function ({ data, setStateValue }) {
   }
 }
 
-function open(connection) {
+function open({ connection, newKey, cookie }) {
   const stored = attempt(() => JSON.parse(sessionStorage[NAME])) ?? {}
   // A reload closes the page first. If it is still open, this tab may be a duplicate.
-  const key = stored.key && !stored.open ? stored.key : newKey()
+  const key = stored.key && !stored.open ? stored.key : newKey
   const tab = {
     kept: stored,
     told: { key, copyOf: stored.open ? stored.key : "" },
@@ -34,6 +34,8 @@ function open(connection) {
     },
   }
   tab.keep({ key, open: true })
+  // biome-ignore lint/suspicious/noDocumentCookie: cookieStore would need HTTPS.
+  attempt(() => (document.cookie = `${cookie}=1; path=/; SameSite=Lax`))
   addEventListener("pagehide", () => tab.keep({ open: false }))
   addEventListener("pageshow", () => tab.keep({ open: true }))
   // Streamlit reconnects without running the page, which may by then show work that is gone.
@@ -41,10 +43,6 @@ function open(connection) {
     if (target.getAttribute(connection.attribute) === connection.connected) tab.report()
   }).observe(document.body, { subtree: true, attributeFilter: [connection.attribute] })
   return tab
-}
-
-function newKey() {
-  return crypto.getRandomValues(new Uint32Array(6)).join("-") // randomUUID would need HTTPS.
 }
 
 // A browser may deny storage, as some do in a frame. The key then lasts until a reload.

@@ -1,5 +1,6 @@
 """Gives a tab its work back after a reload, or tells it that the work is gone."""
 
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from .state import ShellState, state_of, tab_work, use_work
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 KEY = "work-keeper"
+VISITED = "thetalab-visited"  # A cookie that says only that, and is the same for everyone.
 GONE = (
     "**Your earlier work is gone.** Theta Lab was restarted, or this tab was away for too long, "
     "so it no longer has your uploads, models, runs or lesson progress. This page has started "
@@ -35,8 +37,12 @@ def resume_work() -> bool:
         return True
     # The answer is noted apart from the widget, whose value `st.switch_page` drops.
     tab = st.session_state.get(KEY, {}).get("tab") or st.session_state.get("tab")
+    new_key = st.session_state.setdefault("new key", secrets.token_hex(24))
+    # A browser that keeps cookies and lacks ours has no work here, so its page need not wait.
+    if not tab and st.context.cookies and VISITED not in st.context.cookies:
+        tab = {"key": new_key, "copyOf": ""}
     st.session_state["tab"] = tab
-    data: dict[str, object] = {"connection": CONNECTION_MARK}
+    data: dict[str, object] = {"connection": CONNECTION_MARK, "newKey": new_key, "cookie": VISITED}
     if tab:
         work = KEEPER.claim(tab["key"], visitor_id(), tab["copyOf"])
         if work is not tab_work() or state_of(Allowance).visitor != work.visitor:
@@ -44,9 +50,10 @@ def resume_work() -> bool:
             state_of(Allowance).move_to(work.visitor)
             state_of(ShellState).reload()
         # A lesson takes answers between runs, when the tab cannot be told of them.
-        data |= {"serial": work.serial, "own": work.is_own or "lesson" in st.query_params}
+        own = work.is_own or "lesson" in st.query_params
+        data |= {"key": tab["key"], "serial": work.serial, "own": own}
     keeper = st.components.v2.component("work_keeper", js=SCRIPT, isolate_styles=False)
-    if keeper(key=KEY, data=data, on_tab_change=lambda: None).get("tab") and not tab:
+    if (told := keeper(key=KEY, data=data, on_tab_change=lambda: None).get("tab")) and told != tab:
         st.rerun()  # The tab has reconnected to a new visit, and its answer came along.
     return bool(tab)
 
