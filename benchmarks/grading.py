@@ -13,10 +13,9 @@ from browser_runs import ends_in_a_browser, random_run, tightest_goal
 from harness import THETALAB
 
 from thetalab.core.hand_in import Attempt, hand_in_name, write_hand_in
-from thetalab.core.jobs import finish
 from thetalab.core.lessons.lesson import Lesson, LessonStep
 from thetalab.course import find_lesson
-from thetalab.grading.goals import Referee
+from thetalab.grading.goals import Claim, Referee
 from thetalab.grading.reading import HandedRun
 from thetalab.replay.runs import Replayer
 
@@ -85,7 +84,7 @@ def compared(runs: list[tuple[str, str]], ends: list[tuple[dict, Attempt]]) -> I
         gaps.append(abs(ours[cost] - values[cost]) / values[cost])
         accuracies.append(abs(ours.get("test accuracy", 0) - values.get("test accuracy", 0)))
         step = LessonStep("", page, {}, (), (), False, [], (), (goal,), {})
-        ruling = finish(Referee(None, 600).judge(step, goal, link, HandedRun(**attempt)))
+        ruling = Referee(None, 600).judge(Claim(step, goal, link, HandedRun(**attempt)))
         credited, by_replay = credited + ruling.met, by_replay + (not ruling.reason)
     counts = ", ".join(
         f"{sum(g < most for g in gaps)} within {most:g}" for most in (1e-12, 1e-6, 0.01)

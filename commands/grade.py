@@ -44,6 +44,8 @@ def add_parsers(subparsers: Any) -> None:
 
 
 def grade(arguments: argparse.Namespace) -> None:
+    from threadpoolctl import threadpool_limits
+
     from thetalab.core.tables import read_table
     from thetalab.course import find_lesson
     from thetalab.grading.folder import files_in
@@ -56,9 +58,10 @@ def grade(arguments: argparse.Namespace) -> None:
     _new_file(arguments.out, lesson.name)
     table = read_table(lesson.table) if lesson.table else None
     marker = Marker(lesson, table, arguments.seconds, arguments.anyway)
-    total = sum(1 for _ in files_in(arguments.folder))
-    marks = with_progress(marker.mark_all(files_in(arguments.folder), total))
+    threadpool_limits(1)  # As on the dashboard, so that sums are rounded alike.
+    marks = with_progress(marker.mark_all(files_in(arguments.folder)))
     if not marks:
+        total = len(marker.strays)
         raise InputError(f"There is no hand-in among the {total:,} files in {arguments.folder}.")
     write_whole(out := _new_file(arguments.out, lesson.name), gradebook(lesson, marks))
     if strays := marker.strays:

@@ -51,13 +51,19 @@ def _is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def _found(name: str, data: bytes) -> FoundFile:
+    """A hand-in may be inside another kind of archive, so that is not passed over in silence."""
+    is_packed = name.lower().endswith((".7z", ".rar", ".tar", ".gz", ".tgz"))
+    return FoundFile(name, data, "Only zips can be opened. Unpack this first." * is_packed)
+
+
 def _file(path: Path, name: str) -> Iterator[FoundFile]:
     try:
         with path.open("rb") as stream:
             if _is_zip(name):
                 yield from _zip(stream, name, depth=1)
             else:
-                yield FoundFile(name, stream.read(MOST_BYTES + 1))
+                yield _found(name, stream.read(MOST_BYTES + 1))
     except OSError as error:
         yield FoundFile(name, fault=f"The file cannot be read: {error.strerror}.")
     except InputError as error:
@@ -77,7 +83,7 @@ def _zip(stream: IO[bytes], name: str, depth: int) -> Iterator[FoundFile]:
         try:
             data = _unpacked(archive, member)
             if not _is_zip(inner):
-                yield FoundFile(inner, data)
+                yield _found(inner, data)
             elif depth == DEEPEST_ZIP or len(data) > MOST_BYTES:
                 raise InputError("This zip within a zip is too large or too deep. Unpack it first.")
             else:

@@ -7,7 +7,8 @@ shows how far rounding could have taken the run. Handed-in thetas within that re
 
 import time
 from base64 import b64decode
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -26,9 +27,19 @@ from .reading import HandedRun
 NUDGES = {8: 1e-9, 4: 1e-5}  # Of the twin, by the bytes in a theta. Far more than any rounding.
 REACH = 100  # Times as far as the twin strays.
 UNSTABLE = 1e-3  # A twin that strays this far has gone its own way.
+SCORE_SLACK = 0.01  # Rounding may move a score this much, and twice as far as the twin's.
 LAST_DIGITS = 1e-6  # Two machines' costs for the same thetas differ by less than this share.
 
 Values = Mapping[str, object]
+
+
+class Claim(NamedTuple):
+    """`opening` has the link values with which the step opens for this student."""
+
+    step: LessonStep
+    goal: Goal
+    opening: Mapping[str, str]
+    handed: HandedRun
 
 
 class Ruling(NamedTuple):
@@ -43,28 +54,27 @@ class Referee:
     def __init__(self, table: Table | None, seconds: float) -> None:
         self._replayer, self._seconds = Replayer(table), seconds
         self._ends: dict[object, Snapshot | None] = {}
+        self._start = lru_cache(1)(lambda page, link: self._open(page, link).snapshot())
 
-    def judge(
-        self, step: LessonStep, goal: Goal, opening: Mapping[str, str], handed: HandedRun
-    ) -> Generator[None, None, Ruling]:
-        """`opening` has the link values with which the step opens for this student."""
-        page, link = step.page, dict(parse_qsl(handed.link, keep_blank_values=True))
+    def judge(self, claim: Claim) -> Ruling:
+        step, goal, opening, handed = claim
+        page, link = step.page, handed.link
         try:
-            start = self._replayer.open(page, link).snapshot()
+            start = self._start(page, link)
         except InputError as error:
             return Ruling(False, f"The run cannot be replayed. {error}")
         if changed := start.departures(opening, step.fixed):
             whose = ", so it may be another student's" * ("seed" in changed)
             return Ruling(False, f"The run changes the step's {' and '.join(changed)}{whose}.")
-        end = yield from self._end(page, link)
+        end = self._end(page, link)
         if end and _meets(goal, end.values):
             return Ruling(True, "")
         missed = Ruling(False, f"The replay gives {_figures(goal, end.values)}." if end else "")
         thetas = _thetas_in(handed, start.thetas)
-        claimed = self._with_thetas(page, link, start.thetas if thetas is None else thetas)
+        claimed = self._with_thetas(page, link, start.thetas if thetas is None else thetas, end)
         if thetas is not None and not _meets(goal, claimed):
             return missed if end else Ruling(False, f"Its thetas give {_figures(goal, claimed)}.")
-        twin = end and (yield from self._end(page, link, nudged=True))
+        twin = end and self._end(page, link, nudged=True)
         if not (end and twin):
             slow = f"The replay was stopped, as it needs over {self._seconds:g} s"
             if thetas is None:
@@ -72,28 +82,31 @@ class Referee:
             return Ruling(True, f"{slow}. The handed-in thetas meet the goal.", True)
         strayed = _distance(twin.thetas, end.thetas)
         if thetas is not None and _distance(thetas, end.thetas) <= max(1e-6, REACH * strayed):
-            found = f"The handed-in thetas give {_figures(goal, claimed)}"
-            return Ruling(True, f"{missed.reason} {found}, and rounding can explain the gap.")
+            found = f"{missed.reason} The handed-in thetas give {_figures(goal, claimed)}"
+            if _scores_alike(goal, claimed, end.values, twin.values):
+                return Ruling(True, f"{found}, and rounding can explain the gap.")
+            return Ruling(True, f"{found}, a wider gap than rounding usually makes.", True)
         too_large = start.thetas.nbytes > MOST_THETA_BYTES
         if too_large and strayed > UNSTABLE and _meets(_but_scores(goal), claimed):
             doubt = "The run is unstable, and too large for its thetas to be handed in."
             return Ruling(True, f"{missed.reason} {doubt}", True)
         return missed
 
-    def _end(
-        self, page: str, link: dict[str, str], nudged: bool = False
-    ) -> Generator[None, None, Snapshot | None]:
+    def _open(self, page: str, link: str, thetas: Array | None = None) -> Rerun:
+        return self._replayer.open(page, dict(parse_qsl(link, keep_blank_values=True)), thetas)
+
+    def _end(self, page: str, link: str, nudged: bool = False) -> Snapshot | None:
         """None if it takes too long."""
-        if (key := (page, nudged, *sorted(link.items()))) not in self._ends:
-            rerun = self._replayer.open(page, link)
+        if (key := (page, link, nudged)) not in self._ends:
+            rerun = self._open(page, link)
             if nudged:
                 thetas = rerun.training.network.thetas
                 noise = np.random.default_rng(0).normal(0, NUDGES[thetas.itemsize], len(thetas))
-                rerun = self._replayer.open(page, link, thetas + noise)
-            self._ends[key] = yield from self._trained(rerun)
+                rerun = self._open(page, link, thetas + noise)
+            self._ends[key] = self._trained(rerun)
         return self._ends[key]
 
-    def _trained(self, rerun: Rerun) -> Generator[None, None, Snapshot | None]:
+    def _trained(self, rerun: Rerun) -> Snapshot | None:
         began = time.thread_time()  # A busy or sleeping machine then gives the same marks.
         for _ in rerun.train():
             spent, done = time.thread_time() - began, rerun.training.history[-1].epoch
@@ -102,22 +115,36 @@ class Referee:
             )
             if spent > self._seconds or is_hopeless:
                 return None
-            yield
         # Without the function, which holds on to the whole run.
         return rerun.snapshot()._replace(changed_since=lambda _: set())
 
     @np.errstate(all="ignore")
-    def _with_thetas(self, page: str, link: dict[str, str], thetas: Array) -> Values:
+    def _with_thetas(self, page: str, link: str, thetas: Array, end: Snapshot | None) -> Values:
         """The values of the link's run, had it ended with these thetas."""
-        rerun = self._replayer.open(page, link, thetas)
-        epoch = rerun.training.recipe.epochs if rerun.epoch is None else rerun.epoch
-        values = {**rerun.snapshot().values, "epochs": epoch}
-        rates = [c.value for c in rerun.changes if c.target == "rate" and c.epoch <= epoch]
-        return values | ({"rate": rates[-1]} if rates else {})
+        rerun = self._open(page, link, thetas)
+        values = dict(rerun.snapshot().values)
+        if rerun.epoch is None:
+            return values | {
+                "epochs": end.values["epochs"] if end else rerun.training.recipe.epochs
+            }
+        rates = [c.value for c in rerun.changes if c.target == "rate" and c.epoch <= rerun.epoch]
+        return values | {"epochs": rerun.epoch} | ({"rate": rates[-1]} if rates else {})
 
 
 def _is_rounded(measure: str) -> bool:
     return measure.endswith(("cost", "r2"))
+
+
+def _is_score(measure: str) -> bool:
+    return _is_rounded(measure) or measure.endswith("accuracy")
+
+
+def _scores_alike(goal: Goal, claimed: Values, replay: Values, twin: Values) -> bool:
+    """A run's thetas can stray so far that any others are as near, while its scores stay close."""
+    names = {condition.name for condition in goal.conditions if _is_score(condition.name)}
+    scores = np.array([[each[name] for name in names] for each in (claimed, twin, replay)], float)
+    gaps, twins_gaps = abs(scores[:2] - scores[2])
+    return bool(np.all(gaps <= SCORE_SLACK + 2 * twins_gaps))
 
 
 def _meets(goal: Goal, values: Values) -> bool:
@@ -131,7 +158,7 @@ def _meets(goal: Goal, values: Values) -> bool:
 
 
 def _but_scores(goal: Goal) -> Goal:
-    kept = [c for c in goal.conditions if not (_is_rounded(c.name) or c.name.endswith("accuracy"))]
+    kept = [c for c in goal.conditions if not _is_score(c.name)]
     return goal._replace(conditions=tuple(kept))
 
 

@@ -11,8 +11,9 @@ from thetalab.core.lessons.lesson import Lesson
 from thetalab.core.tables import Table
 
 from .folder import FoundFile
-from .goals import Referee
+from .goals import Claim
 from .reading import HandIn, Refusal, Status, is_stray, read_hand_in
+from .workers import OWN_FAULT, rulings
 
 OWN_WORDS = 40  # Two people do not write the same sentence of so many characters by chance.
 
@@ -45,36 +46,36 @@ class Marker:
     """With `anyway`, hand-ins from another version or name of the lesson are marked too."""
 
     def __init__(self, lesson: Lesson, table: Table | None, seconds: float, anyway: bool) -> None:
-        self.lesson, self._anyway, self._referee = lesson, anyway, Referee(table, seconds)
+        self.lesson, self._table, self._seconds, self._anyway = lesson, table, seconds, anyway
         self.strays: list[str] = []
 
-    def mark_all(self, files: Iterable[FoundFile], count: int) -> Generator[Step, None, list[Mark]]:
-        marks = []
-        for done, file in enumerate(files):
+    def mark_all(self, files: Iterable[FoundFile]) -> Generator[Step, None, list[Mark]]:
+        marks: list[Mark] = []
+        claims: list[tuple[Mark, Claim]] = []
+        for file in files:
+            yield Step(0, f"Reading {file.name}")
             if is_stray(file):
                 self.strays.append(file.name)
                 continue
             marks.append(mark := Mark(file.name))
             try:
-                for _ in self._mark(mark, read_hand_in(file)):
-                    yield Step(done / count, file.name)
+                claims += [(mark, claim) for claim in self._mark(mark, read_hand_in(file))]
             except Refusal as refusal:
                 mark.student = mark.student or refusal.student
                 mark.status, mark.reasons = refusal.status, [str(refusal)]
             except Exception:  # It must not cost the rest of the class their marks.
                 logging.getLogger(__name__).exception("Marking %r failed", file.name)
-                mark.status, mark.reasons = "broken", ["Theta Lab hit a fault of its own on it."]
+                mark.status, mark.reasons = "broken", [OWN_FAULT]
+        yield from self._mark_runs(claims)
         _count_each_student_once(marks)
         self._note_same_words(marks)
         return sorted(marks, key=lambda m: (not m.student, name_key(m.student), m.earned is None))
 
-    def _mark(self, mark: Mark, hand_in: HandIn) -> Generator[None]:
-        lesson, earned = self.lesson, dict[str, float]()
-        mark.student, mark.checksum, mark.answers = (
-            hand_in.student,
-            hand_in.checksum,
-            hand_in.answers,
-        )
+    def _mark(self, mark: Mark, hand_in: HandIn) -> list[Claim]:
+        """All but the runs, which it returns."""
+        lesson, earned, claims = self.lesson, dict[str, float](), []
+        mark.student, mark.answers = hand_in.student, hand_in.answers
+        mark.checksum = hand_in.checksum
         self._check_lesson(mark, hand_in)
         for question in lesson.questions:
             answer = hand_in.answers.get(question.key, "")
@@ -84,17 +85,25 @@ class Marker:
                 mark.reasons.append(f"“{question.key}”: {'Wrong' if answer else 'No'} answer.")
         for step in lesson.steps:
             for goal in step.goals:
-                met, reason, needs_look = False, "Not reached.", False
+                earned[goal.key] = 0
                 if handed := hand_in.attempts.get(goal.key):
-                    opening = lesson.opening(step, hand_in.student)
-                    ruling = yield from self._referee.judge(step, goal, opening, handed)
-                    met, reason, needs_look = ruling
+                    claims.append(Claim(step, goal, lesson.opening(step, hand_in.student), handed))
                     mark.links[goal.key] = f"/{step.page}?{handed.link}"
-                earned[goal.key] = goal.points * met
-                mark.reasons += [f"“{goal.key}”: {reason}"] * bool(reason)
-                mark.status = "check" if needs_look else mark.status
+                else:
+                    mark.reasons.append(f"“{goal.key}”: Not reached.")
         mark.earned = earned
-        yield
+        return claims
+
+    def _mark_runs(self, claims: list[tuple[Mark, Claim]]) -> Generator[Step]:
+        ruled = {}
+        for place, ruling in rulings([claim for _, claim in claims], self._table, self._seconds):
+            ruled[place] = ruling
+            yield Step(len(ruled) / len(claims), f"Replayed {len(ruled):,} of {len(claims):,} runs")
+        for place, (mark, claim) in enumerate(claims):
+            (met, reason, needs_look), goal = ruled[place], claim.goal
+            mark.earned = (mark.earned or {}) | {goal.key: goal.points * met}
+            mark.reasons += [f"“{goal.key}”: {reason}"] * bool(reason)
+            mark.status = "check" if needs_look else mark.status
 
     def _check_lesson(self, mark: Mark, hand_in: HandIn) -> None:
         """A lesson that was only renamed is the same lesson."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from thetalab.core.errors import InputError
 from thetalab.core.hand_in import KIND, LONGEST_ANSWER, LONGEST_NAME, VERSION, checksum, tidy_name
 from thetalab.core.limits import MB
+from thetalab.labs.snapshot import MOST_THETA_BYTES
 
 from .folder import MOST_BYTES, FoundFile
 
@@ -25,7 +26,7 @@ class Refusal(InputError):
 
 class HandedRun(BaseModel):
     link: Annotated[str, Field(max_length=20_000)]
-    thetas: str
+    thetas: Annotated[str, Field(max_length=2 * MOST_THETA_BYTES)]
 
 
 class HandIn(BaseModel):

@@ -13,7 +13,7 @@ from thetalab.labs.snapshot import Snapshot, as_in_link, differing
 
 
 def snapshot_of(run: PictureRun, scores: Mapping[Part, PictureScores]) -> Snapshot:
-    """For a run that holds still. `scores` are those of its `score_all`."""
+    """For a run that holds still. `scores` are those of its held-out parts."""
     recipe, (epoch, cost, validation_cost) = run.recipe, run.progress
     measures = {
         **shape_of(run.network),
@@ -24,7 +24,7 @@ def snapshot_of(run: PictureRun, scores: Mapping[Part, PictureScores]) -> Snapsh
         "epochs": epoch,
         "training cost": cost,
         "validation cost": validation_cost,
-        **{f"{part} accuracy": scores[part].accuracy for part in scores if part != "train"},
+        **{f"{part} accuracy": scores[part].accuracy for part in scores},
     }
 
     def changed_since(step: Settings) -> set[str]:

@@ -92,7 +92,9 @@ def _pictures(settings: Settings) -> Rerun:
         run.training,
         picture_options.epoch_in(settings, run.recipe),
         run.training.steps,
-        lambda: pictures.snapshot_of(run, finish(run.score_all())),
+        lambda: pictures.snapshot_of(
+            run, {part: run.score(part) for part in run.parts if part != "train"}
+        ),
     )
 
 

@@ -99,7 +99,10 @@ def test_labs_need_only_numpy_and_start_no_thread():
 
 def test_one_module_knows_streamlits_insides_and_one_runs_work():
     assert importers("streamlit.runtime") == {"thetalab.server.internals"}
-    assert importers("concurrent", "multiprocessing") == {"thetalab.core.jobs"}
+    assert importers("concurrent", "multiprocessing") == {
+        "thetalab.core.jobs",
+        "thetalab.grading.workers",  # Processes, for `thetalab grade` alone.
+    }
 
 
 def test_no_two_classes_share_a_name():

@@ -50,8 +50,10 @@ def snapshot_of(
         return changed | ({"more"} if changed.intersection(MORE_SETTINGS) else set())
 
     own = _values(choices, run.recipe, threshold)
-    # A run that has diverged shows an epoch before the one that ended it.
-    link = as_in_link(own | {"epoch": None if run.training.outcome == "diverged" else epoch})
+    # These ends come after the last epoch on show, and may go back to earlier thetas.
+    outcome = run.training.outcome
+    ends_later = outcome == "diverged" or (outcome == "converged" and run.recipe.patience)
+    link = as_in_link(own | {"epoch": None if ends_later else epoch})
     return Snapshot(link, link | measures, run.network.thetas.copy(), changed_since)
 
 

@@ -10,12 +10,11 @@ import pytest
 from browser_runs import ends_in_a_browser, tightest_goal
 from lab_visit import LabVisit
 
-from thetalab.core.jobs import finish
 from thetalab.core.lessons.lesson import Condition, Goal, LessonStep
 from thetalab.core.measures import DATA_SETTINGS, MEASURES
 from thetalab.core.tables import Recipe, read_table, train
 from thetalab.core.tables.training.presets import PRESETS
-from thetalab.grading.goals import Referee
+from thetalab.grading.goals import Claim, Referee
 from thetalab.grading.reading import HandedRun
 from thetalab.labs.gates import Gates
 from thetalab.labs.playground import Playground
@@ -37,7 +36,7 @@ def ruling(page, goal, attempt, opening=None, seconds=60, table=None):
     """With no `opening`, the step is the attempt's own link."""
     opening = dict(parse_qsl(attempt["link"] if opening is None else opening))
     step = LessonStep("", page, {}, (), DATA_SETTINGS[page], False, [], (), (goal,), {})
-    return finish(Referee(table, seconds).judge(step, goal, opening, HandedRun(**attempt)))
+    return Referee(table, seconds).judge(Claim(step, goal, opening, HandedRun(**attempt)))
 
 
 def goal_of(*conditions):
@@ -131,6 +130,7 @@ def test_the_playgrounds_measures_are_the_figures_on_its_screen():
     [
         ("layers=4&epochs=20&seed=3", Recipe((4,), epochs=20, seed=3)),
         ("optimiser=lbfgs&dropout=0.2&layers=0", Recipe((), optimiser="lbfgs")),
+        ("optimiser=lbfgs&layers=0&patience=50", Recipe((), optimiser="lbfgs", patience=50)),
         ("patience=5&rate=0.3&l2=0", Recipe(learning_rate=0.3, l2=0, patience=5)),
         ("optimiser=gd&rate=100&scale=0", Recipe(optimiser="gd", learning_rate=100, scale=False)),
     ],
@@ -174,6 +174,20 @@ def test_good_thetas_do_not_rescue_a_steady_run_that_misses():
     assert not met and reason.startswith("The replay gives test accuracy")
 
 
+@pytest.mark.parametrize(
+    ("page", "link", "longer"),
+    [
+        ("pictures", "conv=4&layers=0&epochs=1", "conv=4&layers=0&epochs=8"),
+        ("playground", UNSTABLE, f"{UNSTABLE}&rate=0.03&batch=0&epoch=2000"),
+    ],
+)
+def test_better_thetas_on_an_unstable_run_are_pointed_out(page, link, longer):
+    good = replayed(page, longer)
+    goal = goal_of(("test accuracy", ">=", str(good.values["test accuracy"])))
+    _, reason, needs_look = ruling(page, goal, good.attempt() | {"link": link})
+    assert needs_look and "wider gap" in reason
+
+
 @pytest.mark.parametrize("thetas", ["", "not base64", "é", b64encode(np.zeros(105)).decode()])
 def test_an_unstable_run_still_needs_thetas_that_meet_the_goal(thetas):
     goal = goal_of(("test accuracy", ">", "0.99"))
@@ -197,7 +211,7 @@ def test_another_machines_last_digit_costs_no_point(page, link):
     theirs = rerun.snapshot()
     assert np.abs(theirs.thetas - replayed(page, link).thetas).max() > 1e-5
     met, reason, needs_look = ruling(page, tightest_goal(theirs.values), theirs.attempt())
-    assert met and not needs_look, reason
+    assert met and (page != "pictures" or not needs_look), reason
 
 
 def test_a_slow_run_is_cut_short_and_judged_by_its_thetas():

@@ -43,7 +43,7 @@ def signed_again(data, **changes):
 
 def marked(*files, lesson=LESSON, anyway=False):
     found = [FoundFile(f"{number}.hand-in.json", data) for number, data in enumerate(files)]
-    marks = finish(Marker(lesson, None, 30, anyway).mark_all(found, len(found)))
+    marks = finish(Marker(lesson, None, 30, anyway).mark_all(found))
     return sorted(marks, key=lambda mark: mark.file)
 
 
@@ -80,6 +80,7 @@ def test_each_file_of_an_export_is_one_row(run_cli, tmp_path, as_zip):
         "future.json": (signed_again(bo, version=2), "broken", None),
         "other.json": (write_hand_in("xor", "0", "Flo", {"Why?!": "x"}, {}), "wrong lesson", None),
         "older.json": (signed_again(bo, student="Gus", fingerprint="0"), "changed lesson", None),
+        "packed.7z": (b"7z\xbc\xaf", "broken", None),
         "torn.zip": (zipped({"a.json": bo})[:-30], "broken", None),
     }
     strays = {"essay.pdf": b"%PDF", "index.json": b"{}", "__MACOSX/._work.json": b"\0\5"}
@@ -106,6 +107,22 @@ def test_each_file_of_an_export_is_one_row(run_cli, tmp_path, as_zip):
         "1",
         "Noise",
     ]
+
+
+def test_runs_that_are_shared_between_cores_go_back_to_their_students(run_cli, tmp_path):
+    rows = [f"{at % 7},{at % 11},{at % 7 + at % 11}" for at in range(77)]
+    (tmp_path / "own.csv").write_text("\n".join(["a,b,sum", *rows]))
+    (file := tmp_path / "sums.md").write_text(
+        "# Sums\n- table: own.csv\n## Fit\n- page: trainer\n- settings: target=sum, task=number\n"
+        "### Goal: Fit\n- when: epochs > 4 and inputs = 2\n"
+    )
+    lesson, epochs = find_lesson(file), [9, 1, 8, 2, 9, 3, 7, 4, 6, 5, 1]
+    for number, epoch in enumerate(epochs):
+        run = {"link": f"target=3&task=number&epoch={epoch}", "thetas": ""}
+        data = write_hand_in("sums", lesson.fingerprint, f"S{number:02}", {}, {"Fit": run})
+        (tmp_path / f"{number}.json").write_bytes(data)
+    marks = json.loads(run_cli("grade", file, ".", "--json", cwd=tmp_path).stdout)
+    assert [mark["points"] for mark in marks] == [epoch > 4 for epoch in epochs]
 
 
 def test_a_gradebook_replaces_nothing(run_cli, tmp_path):
