@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from thetalab.core.errors import InputError
 from thetalab.core.gates import GATES
 from thetalab.core.lessons import WORKBENCHES
-from thetalab.core.lessons.lesson import Condition, Lesson, LessonStep, number_in
+from thetalab.core.lessons.lesson import Condition, Lesson, LessonStep, number_in, readings
 from thetalab.core.lessons.markdown import Mistake, unknown
 from thetalab.core.measures import MEASURES
 from thetalab.core.playground import FEATURES
@@ -53,6 +53,8 @@ def _checked_step(step: LessonStep, table: Table | None) -> LessonStep:
         elif not found:
             break
     for name, cause in faults(settings).items():
+        if cause.endswith(f"usable value of {name} here."):
+            cause += " Set it on the page, and read its value in the address bar."
         raise Mistake(step.lines.get(f"settings.{name}", step.lines["page"]), cause)
     controls = ADMRI_CONTROLS if step.page == "admri" else controls_of(step.page)
     for name in step.hidden:
@@ -72,9 +74,11 @@ def _checked_step(step: LessonStep, table: Table | None) -> LessonStep:
 
 
 def _respelt(name: str, settings: Mapping[str, str], faults: Faults) -> str | None:
-    """A value in the letter case that its page takes."""
+    """A value in the letter case that its page takes, or with a point for its decimal comma."""
     value = settings[name]
-    spellings = dict.fromkeys([value, value.casefold(), value.upper(), value.capitalize()])
+    cases = value.casefold(), value.upper(), value.capitalize()
+    point = [value.replace(",", ".")] * (len(readings(value)) == 1)  # Never for "1,000".
+    spellings = dict.fromkeys([value, *cases, *point])
     return next((each for each in spellings if name not in faults({**settings, name: each})), None)
 
 
@@ -100,7 +104,7 @@ def _checked_condition(
         raise InputError("This page has no measures, so its steps can have no goals.")
     if name not in (names := names_for_goals(page)):
         raise InputError(unknown("measure or setting", name, sorted(names), " on this page"))
-    number = number_in(value, comma=False)
+    number = number_in(value)
     if name == "computes":
         if value not in GATES:
             raise InputError(unknown("gate", value, GATES))

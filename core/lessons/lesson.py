@@ -3,6 +3,7 @@
 import json
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
@@ -41,12 +42,14 @@ class Question(NamedTuple):
     def is_right(self, answer: str) -> bool:
         if self.kind != "number":
             return answer in self.right
-        given, right = number_in(answer), number_in(self.right[0])
-        if given is None or right is None:
-            return False
-        if self.right[0].endswith("%") and "%" not in answer and abs(given) > 1:
-            given /= 100  # "95" for 95%.
-        return abs(given - right) <= self.tolerance + 1e-9 * abs(right)
+        given = readings(answer)
+        if self.right[0].endswith("%") and "%" not in answer:
+            given = [each / 100 if abs(each) > 1 else each for each in given]  # "95" for 95%.
+        return any(
+            abs(each - right) <= self.tolerance + 1e-9 * abs(right)
+            for each in given
+            for right in readings(self.right[0])
+        )
 
 
 class Condition(NamedTuple):
@@ -59,7 +62,7 @@ class Condition(NamedTuple):
         if (value := values.get(self.name)) is None:
             return False
         text = str(int(value) if isinstance(value, bool) else value)
-        found, wanted = number_in(text, comma=False), number_in(self.value, comma=False)
+        found, wanted = number_in(text), number_in(self.value)
         if found is not None and wanted is not None:
             return COMPARISONS[self.comparison](found, wanted)
         if wanted is not None and isinstance(value, float):  # Not finite.
@@ -141,13 +144,22 @@ def digest(content: object) -> str:
     return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def number_in(text: str, comma: bool = True) -> float | None:
-    """A finite number as people type it: "−3", "95%" or, with `comma`, "0,5"."""
+def readings(text: str) -> list[float]:
+    """What a typed number may mean. "0,5" is a half, but "1,250" is also over a thousand."""
+    text = normalize("NFKC", text).strip()
+    spellings = [text.replace(",", ".")]
+    if re.fullmatch(r"\D?[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?", text):
+        spellings.append(re.sub("[, ]", "", text))
+    return [number for number in map(number_in, spellings) if number is not None]
+
+
+def number_in(text: str) -> float | None:
+    """A finite number, also as in "−3" or "95%"."""
     text = normalize("NFKC", text).strip().replace("−", "-").replace("–", "-")
     if "_" in text:
         return None
     try:
-        number = float((text.replace(",", ".") if comma else text).removesuffix("%"))
+        number = float(text.removesuffix("%"))
     except ValueError:
         return None
     return number / (100 if text.endswith("%") else 1) if math.isfinite(number) else None

@@ -7,13 +7,32 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from .lesson import Rich
 
-_PARSER = MarkdownIt("commonmark", {"html": False})
 _TAGS = ("p", "ul", "ol", "li", "blockquote", "strong", "em")
 _QUOTES = "\"'“”‘’„«»`"
+_FIELD = r"(?:table|seed|link|page|settings|hide|free|answer|tolerance|points|when) ?:"
+_BOX = r"\[ *([xX]?) *\]"
+# As a word processor or a quick hand writes the start of a field or an option.
+_BULLET = re.compile(rf"^[ \t]*[-–—•·◦▪\uf0b7][ \t]*(?={_FIELD}|{_BOX})", re.I | re.M)
+
+
+def _times(state: StateInline, silent: bool) -> bool:
+    """The stars of "2*x1*x2" multiply. Markdown would drop them, and slant the x1."""
+    around = state.src[state.pos - 1 : state.pos + 2]
+    if not re.fullmatch(r"[\w)]\*[\w(]", around):
+        return False
+    state.pending += "" if silent else "*"
+    state.pos += 1
+    return True
+
+
+# Without "lheading", a rule of dashes does not turn the paragraph above it into a step.
+_PARSER = MarkdownIt("commonmark", {"html": False}).disable("lheading").enable("table")
+_PARSER.inline.ruler.before("emphasis", "times", _times)
 
 
 class Mistake(Exception):
@@ -45,14 +64,19 @@ class Section:
         while self.blocks and self.blocks[0].type == "bullet_list":
             for item in self.blocks.pop(0).children:
                 self._take(item, names, options)
+        for block in self.blocks:  # A field that is taken for text would be ignored, and shown.
+            for node in block.walk():
+                if node.type == "inline" and re.match(f"(?:{_FIELD}|{_BOX}) ", node.content):
+                    cause = "Fields and options go straight under their heading, each after “- ”."
+                    raise Mistake(line_of(node), cause)
 
     def _take(self, item: SyntaxTreeNode, names: tuple[str, ...], options: bool) -> None:
         line = line_of(item)
         if [child.type for child in item.children] != ["paragraph"]:
             raise Mistake(line, "Each item of this list is one line, with nothing indented below.")
         inline = item.children[0].children[0]
-        if options and (box := re.fullmatch(r"\[([ xX]?)\]\s*(.+)", words(inline))):
-            self.options.append(Option(box[2], bool(box[1].strip()), line))
+        if options and (box := re.fullmatch(rf"{_BOX}\s*(.+)", words(inline))):
+            self.options.append(Option(box[2], bool(box[1]), line))
             return
         if "\n" in inline.content:
             raise Mistake(line + 1, "Leave an empty line between the list and the text below it.")
@@ -76,6 +100,8 @@ class Section:
 
 def sections(text: str) -> list[Section]:
     found: list[Section] = []
+    text = _BULLET.sub("- ", re.sub(r"\r\n?", "\n", text))
+    text = re.sub(r"^(##+)(?=\w)", r"\1 ", text, flags=re.M)
     for block in SyntaxTreeNode(_PARSER.parse(text)).children:
         if block.type == "heading" and (found or block.tag == "h1"):
             found.append(Section(int(block.tag[1]), words(block), line_of(block)))
@@ -107,6 +133,8 @@ def rich(nodes: Iterable[SyntaxTreeNode]) -> Rich:
 def _rich(node: SyntaxTreeNode) -> Rich:
     if node.type == "image":
         raise Mistake(line_of(node), "A lesson cannot show a picture. Link to it instead.")
+    if node.type == "table":
+        raise Mistake(line_of(node), "A step's text cannot show a table. Use a list instead.")
     if node.type == "heading":
         raise Mistake(line_of(node), "A heading cannot be inside a list or a quotation.")
     if node.type == "link":

@@ -13,29 +13,24 @@ from thetalab.core.errors import InputError
 from thetalab.core.files import read_path
 from thetalab.core.measures import DATA_SETTINGS
 
-from .lesson import Condition, Goal, Lesson, LessonStep, Question, number_in
-from .markdown import Field, Mistake, Section, rich, sections, unknown, unquoted, words
+from .lesson import Condition, Goal, Lesson, LessonStep, Question, number_in, readings
+from .markdown import Field, Mistake, Section, line_of, rich, sections, unknown, unquoted, words
 
 MOST_BYTES, MOST_STEPS = 200_000, 50
-NOT_STATE = (
-    "lesson",
-    "at",
-    "present",
-    "built",
-    "draft",
-    "explored",
-)  # A pasted link may have these.
+NOT_STATE = ("lesson", "at", "present", "built", "draft", "explored")  # A pasted link's extras.
 SPELLINGS = {
     "<=": ("<=", "≤", "at most"),
     ">=": (">=", "≥", "at least"),
     "!=": ("!=", "≠", "is not"),
-    "<": ("<", "under", "below"),
-    ">": (">", "over", "above"),
+    "<": ("<", "under", "below", "less than"),
+    ">": (">", "over", "above", "more than"),
     "=": ("==", "=", "is"),
 }
 _COMPARISON = {spelling: sign for sign, spellings in SPELLINGS.items() for spelling in spellings}
 _ANY_COMPARISON = "|".join(rf"\b{each}\b" if each[0].isalpha() else each for each in _COMPARISON)
 _CONDITION = re.compile(rf"([\w -]+?) ?(?:\bis )?({_ANY_COMPARISON}) ?([^<>=≤≥ ]+(?: %)?)")
+_LISTS = ("layers", "conv", "flip")  # In these, a comma parts two numbers.
+_TASK = re.compile(r"(question|goal) ?\d* ?: ?(.+)", re.IGNORECASE)
 
 
 def lesson_name(path: Path) -> str:
@@ -81,7 +76,7 @@ def _lesson(path: Path, found: list[Section]) -> Lesson:
     steps: list[LessonStep] = []
     keys: Counter[str] = Counter()
     for section in rest:
-        if section.level == 2:
+        if section.level == 2 and not _TASK.fullmatch(section.title):
             steps.append(_step(section, steps[-1] if steps else None))
         elif section.level == 3 and steps:
             steps[-1] = _with_task(steps[-1], section, keys)
@@ -189,9 +184,9 @@ def _settings(given: Field) -> list[tuple[str, str, int]]:
 
 
 def _with_task(step: LessonStep, section: Section, keys: Counter[str]) -> LessonStep:
-    kind, _, text = (part.strip() for part in section.title.partition(":"))
-    if kind.casefold() not in ("question", "goal") or not text:
+    if not (task := _TASK.fullmatch(section.title)):
         raise Mistake(section.line, "Write “### Question: …” or “### Goal: …”, with its wording.")
+    kind, text = task.groups()
     keys[text] += 1
     key = text if keys[text] == 1 else f"{text} ({keys[text]})"
     if kind.casefold() == "goal":
@@ -202,8 +197,8 @@ def _with_task(step: LessonStep, section: Section, keys: Counter[str]) -> Lesson
     else:
         step = step._replace(questions=(*step.questions, _question(key, text, section)))
     if stray := [block for block in section.blocks if block.type != "hr"]:
-        line = stray[0].map[0] + 1 if stray[0].map else section.line
-        raise Mistake(line, "Text goes above a step's questions and goals, or in the next step.")
+        cause = f"A {kind.casefold()}'s wording is all in its heading."
+        raise Mistake(line_of(stray[0]), f"{cause} Text goes above a step's questions and goals.")
     return step
 
 
@@ -228,7 +223,7 @@ def _question(key: str, text: str, section: Section) -> Question:
         return question._replace(kind="choice", options=texts, right=right)
     if not (answer := fields.get("answer")):
         return question
-    if number_in(answer.value) is None:
+    if _number(answer) is None:
         cause = f"The answer “{answer.value}” is not a number. For a sentence, give no answer."
         raise Mistake(answer.line, cause)
     tolerance = _amount(fields["tolerance"]) if "tolerance" in fields else 0.0
@@ -250,7 +245,9 @@ def _goal(key: str, text: str, section: Section) -> Goal:
             cause = f"“{part}” is not a name, a comparison and a value, as in “units <= 4”."
             raise Mistake(when.line, cause)
         name, sign, value = found[1].replace("_", " "), _COMPARISON[found[2]], unquoted(found[3])
-        if sign not in ("=", "!=") and number_in(value, comma=False) is None:
+        if "," in value and name not in _LISTS and (number := _number(Field(value, when.line))):
+            value = f"{number:.10g}"
+        if sign not in ("=", "!=") and number_in(value) is None:
             raise Mistake(when.line, f"“{value}” is not a number such as 0.2 or 95%.")
         conditions.append(Condition(name, sign, value))
     return Goal(key, text, tuple(conditions), _points(section), when.line)
@@ -260,8 +257,15 @@ def _points(section: Section) -> float:
     return _amount(section.fields["points"]) if "points" in section.fields else 1.0
 
 
+def _number(given: Field) -> float | None:
+    if len(found := readings(given.value)) > 1:
+        cause = f"“{given.value}” can be read in two ways. Write {found[0]:g} or {found[1]:g}."
+        raise Mistake(given.line, cause)
+    return found[0] if found else None
+
+
 def _amount(given: Field) -> float:
-    number = number_in(given.value.removeprefix("±"))
+    number = _number(given._replace(value=given.value.removeprefix("±")))
     if number is None or number < 0:
         raise Mistake(given.line, f"“{given.value}” is not a number of 0 or more.")
     return number

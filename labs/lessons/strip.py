@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 from thetalab.core.errors import InputError
 from thetalab.core.hand_in import LONGEST_ANSWER, LONGEST_NAME, tidy_name
 from thetalab.core.lessons.course import Course
-from thetalab.core.lessons.lesson import Goal, Lesson, Question, number_in
+from thetalab.core.lessons.lesson import Goal, Lesson, Question, readings
 from thetalab.core.measures import measure_text
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.inputs import Input, notice
@@ -127,7 +127,7 @@ class Strip(Lab):
             setting = Input(name, label, one_of(question.options), look)
         else:
             setting = _text(name, label, LONGEST_ANSWER, several_lines=question.kind == "sentence")
-        unreadable = question.kind == "number" and answer.strip() and number_in(answer) is None
+        unreadable = question.kind == "number" and answer.strip() and not readings(answer)
         hint = "Give a number alone, such as 0.25 or 25%." if unreadable else ""
         return self.input(setting, answer, partial(answers.__setitem__, question.key), hint=hint)
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import count
 from textwrap import dedent
 
 import pytest
@@ -82,6 +83,10 @@ def test_answers_are_read_as_people_type_them(read):
     assert not any(map(number.is_right, ["1.99", "3.01", "nan", "inf", "", "two", "−2.5"]))
     share = number._replace(right=("95%",), tolerance=0.01)
     assert all(map(share.is_right, ["95", "0.95", "94 %"])) and not share.is_right("93")
+    thetas = number._replace(right=("50890",))
+    assert all(map(thetas.is_right, ["50,890", "50 890", "50,890.0"]))  # As the pages print it.
+    assert not any(map(thetas.is_right, ["5,0890", "508,90"]))
+    assert number.is_right("2,500") and not number._replace(right=("125",)).is_right("0,125")
 
 
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), None])
@@ -111,8 +116,12 @@ def test_a_cost_that_is_no_number_meets_no_goal(value, comparison):
         (LESSON.replace("localhost:8501/playground", "example.org/a/playground.html"), "utf-8"),
         (LESSON.replace("http:", "<http:").replace("present=1", "present=1>"), "utf-8"),
         (LESSON.replace("## Think", "##\xa0Think").replace("- points:", "- **points:**"), "utf-8"),
+        *((LESSON.replace("- ", bullet), "utf-8") for bullet in ("•\t", "– ", "-", "\t- ")),
+        (LESSON.replace("## ", "##").replace("Question:", "Question 1:"), "utf-8"),
+        (LESSON.replace("=0.1", "=0,1").replace("under 0.2", "less than 0,2"), "utf-8"),
+        (LESSON.replace("**.\n\n", "**.\n---\n").replace("[x]", "[ x ]"), "utf-8"),
     ],
-    ids=range(12),
+    ids=count(),
 )
 def test_another_way_of_writing_it_is_the_same_lesson(read, text, encoding):
     assert read(text, encoding) == read(LESSON)
@@ -125,7 +134,8 @@ def test_another_way_of_writing_it_is_the_same_lesson(read, text, encoding):
         ("/playground", "/playgrund", 6, "no page “playgrund”. Did you mean “playground”?"),
         ("/playground", "/", 6, "names no page"),
         ("data=xor", "data=square", 6, "“square” is not a usable value of data"),
-        ("rate=0.1", "rate=0.2", 7, "“0.2” is not a usable value of rate"),
+        ("rate=0.1", "rate=0.2", 7, "“0.2” is not a usable value of rate here. Set it on"),
+        ("rate=0.1", "rate=1,000", 7, "not a usable value"),
         ("rate=0.1", "speed=0.1", 7, "no setting “speed”"),
         ("rate=0.1", "rate", 7, "needs a value"),
         ("hide=noise", "hide=nois", 6, "no control “nois”"),
@@ -137,6 +147,12 @@ def test_another_way_of_writing_it_is_the_same_lesson(read, text, encoding):
         ("seed\n\nPress", "seed\nPress", 9, "empty line"),
         ("**Play**", "![it](https://example.org/a.png)", 10, "cannot show a picture"),
         ("**Play**", "[it](notes.pdf)", 10, "does not start with https://"),
+        ("Press **Play**.", "a | b\n--|--", 10, "cannot show a table"),
+        ("Press **Play**.", "Play.\n\n- free: data", 12, "straight under their heading"),
+        ("## Think", "## Think\npage: gates", 17, "each after “- ”"),
+        ("### Question: Why", "## Question: Why", 26, "within it with “###”"),
+        ("2.5", "1,250", 23, "Write 1.25 or 1250."),
+        ("at most 4", "at most 1,000", 13, "two ways"),
         ("Goal:", "Gaol:", 12, "### Goal:"),
         ("test cost", "validation cost", 13, "no measure or setting “validation cost”"),
         ("test cost is under 0.2", "test accuracy > 95", 13, "a share"),
@@ -172,6 +188,12 @@ def test_a_damaged_lesson_is_read_or_refused_but_never_a_fault(tmp_path_factory,
     path.write_text(LESSON[:start] + junk + LESSON[start + data.draw(st.integers(0, 9)) :], "utf-8")
     with suppress(InputError):
         assert find_lesson(path).steps
+
+
+def test_a_star_between_two_terms_multiplies(read):
+    lesson = read(LESSON.replace("Noise", "2*x1*(x2) *alone*").replace("**Play**", "`a*b` c*d*e"))
+    assert lesson.questions[0].options[0] == "2*x1*(x2) alone"
+    assert lesson.steps[0].text == [["p", "", "Press ", ["code", "", "a*b"], " c*d*e."]]
 
 
 def test_html_and_script_links_stay_text(read):
