@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import parse_qsl
@@ -31,7 +32,7 @@ DIGITS = "pictures", "view=train", "test accuracy > 95%"
 CLASSES = {
     "XOR, the circle and breast cancer": (120, [GATE, CIRCLE, CANCER]),
     "the spiral to 98% with 16-16 units": (120, [SPIRAL]),
-    "the digits, with the default convolutional network": (6, [DIGITS]),
+    "the digits, with the default convolutional network": (16, [DIGITS]),
 }
 
 
@@ -56,13 +57,34 @@ def marking(folder: Path, title: str, students: int, steps: list[tuple[str, str,
         attempts = {step.goals[0].key: attempt_at(lesson, step, name) for step in lesson.steps}
         data = write_hand_in(lesson.name, lesson.fingerprint, name, {"Why?": name}, attempts)
         (folder / hand_in_name(lesson.name, name)).write_bytes(data)
+    return timed(file, folder, title, students)
+
+
+def convolution_lesson(folder: Path) -> Row:
+    """It has one seed for all, so a class makes few different runs. This one makes twelve."""
+    lesson, replayer, attempts = find_lesson("convolution"), Replayer(), []
+    for conv, rate, epochs in product(("8,16", "12,12"), ("0.002", "0.005", "0.01"), ("8", "12")):
+        link = {"conv": conv, "layers": "0", "rate": rate, "epochs": epochs}
+        list((run := replayer.open("pictures", link)).train())
+        attempts.append({lesson.goals[0].key: run.snapshot().attempt()})
+    for number in range(120):
+        name = f"Student {number}"
+        data = write_hand_in(lesson.name, lesson.fingerprint, name, {}, attempts[number % 12])
+        (folder / hand_in_name(lesson.name, name)).write_bytes(data)
+    return timed(lesson.name, folder, "our convolution lesson, in 12 different runs", 120)
+
+
+def timed(file: Path | str, folder: Path, title: str, students: int) -> Row:
+    size = max(each.stat().st_size for each in folder.glob("*.json"))
     began, before = time.perf_counter(), os.times()
     command = [*THETALAB, "grade", file, folder, "--json"]
     marks = json.loads(subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout)
     seconds, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
     assert [mark["status"] for mark in marks] == ["marked"] * students
-    points = f"{sum(mark['points'] for mark in marks)} of {students * len(steps)} goals met"
-    ours = f"{duration(seconds)} ({duration(cpu)} of CPU); {len(data) / 1000:.1f} kB each; {points}"
+    points = (
+        f"{sum(mark['points'] for mark in marks)} of {students * marks[0]['out_of']:g} goals met"
+    )
+    ours = f"{duration(seconds)} ({duration(cpu)} of CPU); {size / 1000:.1f} kB each; {points}"
     work = f"Marking {students} hand-ins: {title}"
     return Row(work, ours, target="120 in 60 s", met=seconds * 120 / students <= 60)
 
@@ -101,4 +123,6 @@ def rows() -> Iterator[Row]:
     for title, (students, steps) in CLASSES.items():
         with TemporaryDirectory() as folder:
             yield marking(Path(folder), title, students, steps)
+    with TemporaryDirectory() as folder:
+        yield convolution_lesson(Path(folder))
     yield from rounding()

@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ SLIPS = {
     "slope": "the slope. A hidden layer's δ is multiplied by g′(z), which is a * (1 − a).",
     "output slope": "a slope in the last δ. With this cost it cancels, which leaves h − y.",
     "bias row": "the row that is dropped from Θᵀ @ δ. The bias is the first one, so keep [1:].",
+    "shapes": "a bias row that is missing or was not dropped, or * where matrices need @.",
     "bias": "the gradient of the biases, in column 0. Their input is the row of ones.",
     "penalised bias": "a penalised bias. The penalty leaves out column 0 of each Θ.",
     "no penalty": "a missing penalty. Each weight's gradient gains λ/m times that weight.",
@@ -57,6 +59,13 @@ class GradientCheck:
         return self.message
 
 
+_IN_ROWS = GradientCheck(
+    False,
+    "Not yet. Your function expects a row for each example, and here each example is a column. "
+    "Start it with `x, y = x.T, y.T`, or turn your matrices round.",
+)
+
+
 def check_gradient(function: Callable[..., Any]) -> GradientCheck:
     """Compare `function(thetas, x, y, lam)` with finite differences, on small sigmoid networks.
 
@@ -64,14 +73,25 @@ def check_gradient(function: Callable[..., Any]) -> GradientCheck:
     of m examples. The function returns a gradient for each matrix. The cost is the mean
     cross-entropy plus lam/2m Σθ² over the weights. A function without `lam` has no penalty.
     """
-    taken = len(inspect.signature(function).parameters) if callable(function) else 0
-    if taken < 3:
+    if _takes(function, 4):
+        penalties: tuple[float | None, ...] = (0.0, LAMBDA)
+    elif _takes(function, 3):
+        penalties = (None,)
+    else:
         raise InputError("Give a function that takes (thetas, x, y, lam), without calling it.")
-    penalties = (0.0, LAMBDA) if taken > 3 else (None,)
-    for lam, (sizes, m) in product(penalties, _TRIALS):
-        if not (check := _check(function, _Trial(sizes, m, lam))):
-            break
+    trials = [_Trial(sizes, m, lam) for lam, (sizes, m) in product(penalties, _TRIALS)]
+    for trial in trials:
+        if not (check := _check(function, trial)):
+            return _IN_ROWS if _expects_rows(function, trials[1]) else check
     return check
+
+
+def _takes(function: Callable[..., Any], count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    return True
 
 
 class _Trial:
@@ -83,9 +103,10 @@ class _Trial:
         self.batch = Batch.of(self.network, Examples(x, y))
         self.loss_slopes = self.network.as_matrices(finite_differences(self.network, self.batch))
 
-    def ask(self, function: Callable[..., Any]) -> Any:
-        thetas, (inputs, y, _) = self.network.copy().matrices, self.batch
-        return function(thetas, inputs[1:].copy(), y.copy(), *[self.lam] * (self.lam is not None))
+    def arguments(self) -> list[Any]:
+        """Fresh copies of thetas, x, y and perhaps lam."""
+        thetas, (inputs, y, _) = list(self.network.copy().matrices), self.batch
+        return [thetas, inputs[1:].copy(), y.copy(), *[self.lam] * (self.lam is not None)]
 
     def guesses(self, l: int) -> list[Guess]:
         """The right gradient first, and then wrong ones, those with the fewest slips first."""
@@ -129,13 +150,37 @@ class _Trial:
             yield (*slips, "transpose"), gradient.T
 
 
-def _check(function: Callable[..., Any], trial: _Trial) -> GradientCheck:
-    thetas = trial.network.matrices
+def _expects_rows(function: Callable[..., Any], trial: _Trial) -> bool:
+    """No two of the trial's sizes are equal, so the shapes can fit only one way round."""
+    thetas, x, y, *lam = trial.arguments()
     try:
-        answer = trial.ask(function)
-    except ValueError as error:  # NumPy's complaint about shapes. Other faults need no help.
+        shapes = [np.shape(each) for each in function(thetas, x.T, y.T, *lam)]
+    except (ValueError, IndexError, TypeError):
+        return False
+    return shapes == [theta.shape for theta in trial.network.matrices] and _refuses(function, trial)
+
+
+def _refuses(function: Callable[..., Any], trial: _Trial) -> bool:
+    try:
+        function(*trial.arguments())
+    except (ValueError, IndexError):
+        return True
+    return False
+
+
+def _check(function: Callable[..., Any], trial: _Trial) -> GradientCheck:
+    thetas, arguments = trial.network.matrices, trial.arguments()
+    try:
+        answer = function(*arguments)
+    except (ValueError, IndexError) as error:  # About shapes. Other faults need no help.
         return _shape_failure(function, trial, error)
-    if not isinstance(answer, list | tuple) or len(answer) != len(thetas):
+    if changed := _changed(arguments, trial.arguments()):
+        advice = "which would spoil training. Work on a copy, made with `.copy()`."
+        return GradientCheck(False, f"Not yet. Your function changes its `{changed}`, {advice}")
+    is_list = isinstance(answer, list | tuple)
+    if is_list and any(isinstance(each, float) for each in answer):
+        return GradientCheck(False, "Not yet. Return the list of gradients alone, with no cost.")
+    if not is_list or len(answer) != len(thetas):
         need = f"a list with a gradient for each Θ, which is {len(thetas)} in this check"
         return GradientCheck(False, f"Not yet. Your function should return {need}.")
     if all(_same(gradient, trial.guesses(l)[0][1]) for l, gradient in enumerate(answer[::-1])):
@@ -158,28 +203,39 @@ def _check(function: Callable[..., Any], trial: _Trial) -> GradientCheck:
     return GradientCheck(True, "Right. Every layer's gradient agrees with finite differences.")
 
 
+def _changed(used: list[Any], fresh: list[Any]) -> str:
+    """The name of an argument that was edited in place."""
+    for name, now, before in zip(("thetas", "x", "y"), used, fresh, strict=False):
+        if len(now) != len(before) or not all(map(np.array_equal, now, before)):
+            return name
+    return ""
+
+
 def _shape_failure(function: Callable[..., Any], trial: _Trial, error: Exception) -> GradientCheck:
-    """If a single layer works, the fault lies in passing δ back from the last one."""
-    sizes, layer = trial.network.sizes, len(trial.network.matrices)
-    try:
-        _Trial((2, 3), 7, trial.lam).ask(function)  # Its Θ is square, so any δ passes back.
-        layer -= 1
-    except (ValueError, IndexError):
-        pass
-    line = traceback.extract_tb(error.__traceback__)[-1].line
+    sizes, layers = trial.network.sizes, len(trial.network.matrices)
+    frames, in_numpy = traceback.extract_tb(error.__traceback__), Path(np.__file__).parent
+    line = [frame.line for frame in frames if in_numpy not in Path(frame.filename).parents][-1]
     shapes = ", ".join(str(theta.shape) for theta in trial.network.matrices)
     detail = (
-        f"The line `{line}` stopped with “{error}”. The thetas had the shapes {shapes}, and "
-        f"there were {trial.m} examples. Check also that the bias row is added and dropped."
+        f"The line `{line}` stopped with “{str(error).strip()}”. The thetas had the shapes "
+        f"{shapes}, and x had ({sizes[0]}, {trial.m})."
     )
-    return _wrong_layer(layer, len(sizes) - 1, detail, ("transpose",))
+    if isinstance(error, IndexError) or "unpack" in str(error):
+        return GradientCheck(False, f"Not yet. {detail} Allow for any number of layers and units.")
+    # If a single layer works, the fault lies in passing δ back. Any δ passes back through a square
+    # Θ, and a single input can be multiplied with any number of rows.
+    by_element = "broadcast" in str(error)
+    single = _Trial((1, 3) if by_element else (2, 3), 7, trial.lam)
+    slips = ("shapes",) if by_element else ("transpose", "shapes")
+    return _wrong_layer(layers if _refuses(function, single) else layers - 1, layers, detail, slips)
 
 
 def _wrong_layer(layer: int, layers: int, detail: str, slips: tuple[str, ...]) -> GradientCheck:
     slips = tuple(dict.fromkeys(slips))
     role = "the output layer" if layer == layers else "a hidden layer"
     lines = [f"Layer {layer} of {layers}, {role}, is wrong. {detail}"]
-    lines += [f"The likely slip is {SLIPS[slip]}" for slip in slips] or [
+    openings = ["The likely slip is", *["Another may be"] * len(slips)]
+    lines += [f"{start} {SLIPS[slip]}" for start, slip in zip(openings, slips, strict=False)] or [
         "None of the usual slips gives your numbers. Check the forward pass first."
     ]
     return GradientCheck(False, "\n".join(lines), layer, slips)

@@ -19,8 +19,6 @@ from thetalab.core.pictures.run import PictureRun
 from thetalab.core.tables import Run
 from thetalab.core.tables.reading.wisconsin import NAME, wisconsin
 
-MIME_TYPE = "application/x-ipynb+json"
-
 Cell = dict[str, Any]
 
 
@@ -39,7 +37,10 @@ def table_notebook(
     if table is wisconsin():
         where, reading = "The breast cancer table comes with Theta Lab.", repr(NAME)
     elif content is None:
-        where = "Your rows are not in this notebook. Put their file beside it, or give its path."
+        where = (
+            "Your rows are not in this notebook. Put their file beside it, or give its path. If "
+            "you have only your saved work, unzip that: its file `table` is the one."
+        )
         reading = repr(table.name)
     else:
         where, reading = "The table is packed into the next cell.", "zlib.decompress(packed)"
@@ -73,7 +74,10 @@ def picture_notebook(run: PictureRun, source: str = DIGITS) -> bytes:
     """`source` names the bundled digits, or a zip or folder of class folders."""
     where, size = "The digits come with Theta Lab.", ""
     if source != DIGITS:
-        where = "Your pictures are not in this notebook. Put them beside it, or give their path."
+        where = (
+            "Your pictures are not in this notebook. Put their zip beside it, or give its path. "
+            "They are searched for copies and split afresh, so the score can differ."
+        )
         size = f", size={run.pictures.shape.columns}"
     return _notebook(
         _introduction(),

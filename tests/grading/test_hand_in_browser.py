@@ -1,6 +1,7 @@
 """From a teacher's lesson, through a student at the dashboard, to the gradebook."""
 
 import json
+import re
 
 import numpy as np
 from harness import button, dashboard
@@ -39,7 +40,7 @@ LESSON = """\
 """
 
 
-def test_what_ticks_on_each_page_is_marked(browser_page, run_cli, tmp_path):
+def test_what_ticks_on_each_page_is_marked(browser_page, run_cli, tmp_path, capsys):
     page, course = browser_page, tmp_path / "course"
     course.mkdir()
     (course / "homework.md").write_text(LESSON)
@@ -59,9 +60,14 @@ def test_what_ticks_on_each_page_is_marked(browser_page, run_cli, tmp_path):
         is_met("Build NAND")
         button(page, "Continue").click()
         button(page, "Play").click()
-        for goal in ("Fit the circle", "Explain the price"):
-            is_met(goal)
-            button(page, "Continue").click()
+        is_met("Fit the circle")
+        button(page, "Continue").click()
+        is_met("Explain the price")
+        page.get_by_role("radio", name="Export").click()
+        with page.expect_download() as download:
+            button(page, "Download as notebook").click()
+        notebook = json.loads(download.value.path().read_bytes())
+        button(page, "Continue").click()
         is_met("Read most digits")
         button(page, "Hand in").click()
         with page.expect_download() as download:
@@ -79,3 +85,6 @@ def test_what_ticks_on_each_page_is_marked(browser_page, run_cli, tmp_path):
             "answers": {"Why?": "=No line, 4-2; “é”"},
         }
     ]
+    (course / "houses.csv").unlink()  # A student has no file of the lesson's table.
+    exec("\n".join(cell["source"] for cell in notebook["cells"] if "outputs" in cell), {})
+    assert re.search(r"Test r2: (0\.\d+)\. On the page: \1\.", capsys.readouterr().out)

@@ -24,6 +24,31 @@ def gradients(thetas, x, y, lam):
         delta = thetas[l][:, 1:].T @ delta * a[l] * (1 - a[l])
     return found
 """
+IN_LOOPS = """
+def gradients(thetas, x, y, lam=0):
+    m, found = x.shape[1], [np.zeros_like(theta) for theta in thetas]
+    for i in range(m):
+        a = [each[:, 0] for each in forward(thetas, x[:, [i]])]
+        delta = a[-1]
+        delta -= y[:, i]
+        for l in range(len(thetas) - 1, -1, -1):
+            found[l] += np.outer(delta, [1, *a[l]])
+            delta = delta.dot(thetas[l])[1:] * a[l] * (1 - a[l])
+    return [(sums + lam * np.c_[0 * t[:, 0], t[:, 1:]]) / m for sums, t in zip(found, thetas)]
+"""
+IN_ROWS = """
+def gradients(thetas, x, y, lam):
+    m, a, found = len(x), [x], []
+    for theta in thetas:
+        a.append(sigmoid(np.c_[np.ones(m), a[-1]] @ theta.T))
+    delta = a.pop() - y
+    for theta in thetas[::-1]:
+        before = a.pop()
+        found.append(delta.T @ np.c_[np.ones(m), before] / m)
+        found[-1][:, 1:] += lam / m * theta[:, 1:]
+        delta = delta @ theta[:, 1:] * before * (1 - before)
+    return found[::-1]
+"""
 PENALTY = "gradient[:, 1:] += lam / m * thetas[l][:, 1:]"
 SLIPS = [  # The right code, the wrong code, and the layer and slips to be named.
     ("(a[-1] - y)", "(y - a[-1])", 3, ("sign",)),
@@ -33,7 +58,8 @@ SLIPS = [  # The right code, the wrong code, and the layer and slips to be named
     ("(a[-1] - y) / m", "y - a[-1]", 3, ("sign", "1/m")),
     ("insert(0, gradient)", "insert(0, gradient / m)", 3, ("1/m twice",)),
     ("1:].T @ delta", "1:] @ delta", 2, ("transpose",)),
-    ("thetas[l][:, 1:].T @ delta", "(thetas[l] @ delta)[1:]", 2, ("transpose",)),
+    ("thetas[l][:, 1:].T @ delta", "(thetas[l] @ delta)[1:]", 2, ("transpose", "shapes")),
+    ("thetas[l][:, 1:].T", "thetas[l].T", 2, ("shapes",)),
     ("with_bias(a[l]).T", "with_bias(a[l])", 3, ("transpose",)),
     ("insert(0, gradient)", "insert(0, gradient.T)", 3, ("transpose",)),
     ("insert(0, gradient)", "insert(0, gradient[:, 1:])", 3, ("bias",)),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from jupyter_client import KernelManager
 from nbclient import NotebookClient
-from student import COST, FORWARD, GRADIENTS, SLIPS
+from student import COST, FORWARD, GRADIENTS, IN_LOOPS, IN_ROWS, PENALTY, SLIPS
 
 from thetalab import core
 from thetalab.core.notebooks import checking
@@ -110,6 +110,14 @@ def test_the_exercise_catches_a_penalised_bias_in_the_cost(execute):
     assert (printed.count("Right."), printed.count("Wrong.")) == (2, 1)
 
 
+def test_the_exercise_explains_a_lone_answer_and_a_cost_that_edits_the_thetas(execute):
+    lone = FORWARD.replace("return activations", "return activations[-1]")
+    assert "list of every a" in execute(exercise_notebook(), answers=[lone])
+    editing = COST.replace("    squares", "    thetas[0][:, 0] = 0\n    squares", 1)
+    printed = execute(exercise_notebook(), answers=[FORWARD, editing])
+    assert printed.count("Right.") == 3 and "changes the thetas" in printed
+
+
 def written(source):
     names = {
         "np": np,
@@ -133,6 +141,35 @@ def test_right_answers_pass_with_or_without_a_penalty():
     gradients = written(GRADIENTS)
     assert core.check_gradient(gradients)
     assert core.check_gradient(lambda thetas, x, y: tuple(gradients(thetas, x, y, 0)))
+
+
+def test_a_students_own_style_passes():
+    assert core.check_gradient(written(IN_LOOPS))
+    assert core.check_gradient(written(IN_ROWS.replace("lam):", "lam):\n    x, y = x.T, y.T")))
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (IN_ROWS, "a row for each example"),
+        (GRADIENTS.replace("return found", "return np.sum(y) / m, found"), "with no cost"),
+        (GRADIENTS.replace(PENALTY, "thetas[l][:, 0] = 0"), "changes its `thetas`"),
+        (GRADIENTS.replace("(a[-1] - y)", "-np.subtract(y, a[-1], out=y)"), "changes its `y`"),
+        (GRADIENTS.replace("lam):", "lam):\n    first, second = thetas"), "any number of layers"),
+        (GRADIENTS.replace("lam):", "lam):\n    third = thetas[2]"), "any number of layers"),
+    ],
+    ids=range(6),
+)
+def test_another_convention_is_not_taken_for_a_slip(source, words):
+    check = core.check_gradient(written(source))
+    assert (check.passed, check.slips) == (False, ()) and words in str(check)
+
+
+def test_the_line_that_is_quoted_is_the_students_and_not_numpys():
+    def stacked(thetas, x, y):
+        return np.vstack([np.ones(len(x)), x])
+
+    assert "`return np.vstack(" in str(core.check_gradient(stacked))
 
 
 def test_other_mistakes_get_their_own_words():
