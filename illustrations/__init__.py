@@ -1,0 +1,1 @@
+"""Makes the pictures that are kept in the repository: `python -m illustrations`."""
