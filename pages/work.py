@@ -18,6 +18,13 @@ from thetalab.server.keeping import KEPT_SECONDS
 from thetalab.server.uploads import Allowance
 
 UPLOAD = "work:upload"
+NOT_IN_THE_FILE = """\
+**Not in the file**
+- Pictures, scans and their models: download them on their own pages.
+- Gates and playground: keep the link from **Share**.
+- Lesson answers and a lesson's runs: press **Hand in** in the lesson.
+- Sweeps, cross-validation, predictions and a model that you loaded.
+"""
 
 
 @dataclass
@@ -48,10 +55,8 @@ def show_saving() -> None:
                     st.button("Remove this table, its runs and its model", on_click=remove_upload)
     if not desks:
         st.markdown("Train on a table, yours or the breast cancer data, and you can save it here.")
-    st.caption(
-        "The file holds the whole table, so keep it as private as the table. "
-        "Models of pictures and scans are downloaded on their own pages."
-    )
+    st.caption("The file holds the whole table, so keep it as private as the table.")
+    st.markdown(NOT_IN_THE_FILE)
 
 
 def show_opening() -> None:
@@ -89,13 +94,15 @@ def show_clearing() -> None:
     st.caption("On a shared computer, do this before you leave. A closed tab can be reopened.")
 
 
+CARDS = {"Save a table's work": show_saving, "Open": show_opening, "Clear": show_clearing}
+
 st.title("My work", anchor=False)
 st.markdown(
     "Your uploads, models, runs and lesson progress belong to this tab. They outlast a reload, and "
     f"up to {KEPT_SECONDS // 60} minutes off the network, but not a restart of Theta Lab."
 )
 with st.grid(3, min_column_width=280):
-    for title, show in (("Save", show_saving), ("Open", show_opening), ("Clear", show_clearing)):
+    for title, show in CARDS.items():
         with st.container(border=True, height="stretch"):
             st.header(title, anchor=False)
             show()

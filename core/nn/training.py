@@ -50,6 +50,7 @@ class Training:
         self.outcome: Outcome = "running"
         self._history: list[Progress] = []
         self._kept = 0
+        self._is_behind = False  # The descent has yet to reach an adopted history's last epoch.
         self.seconds = 0.0
         random = np.random.default_rng(recipe.seed)
         self._measured = Batch.of(network, examples)
@@ -100,21 +101,38 @@ class Training:
             self._descent.network.thetas[index] = value
 
     def adopt(self, thetas: Array, history: list[Progress], outcome: Outcome = "finished") -> None:
-        """End at once, with the result of the same run made earlier."""
+        """Take the result of the same run made earlier. One that was "running" can go on."""
         self._history, self._kept_thetas = history, thetas
         self._kept = len(history) - 1
         if self.recipe.patience:
             self._kept = int(np.argmin([report.validation_cost or 0 for report in history]))
-        self._end(outcome)
+        if outcome == "running":
+            self.network.thetas[:], self._is_behind = thetas, True
+        else:
+            self._end(outcome)
+
+    def _catch_up(self) -> Generator[None]:
+        """Make the adopted epochs again, for the optimiser's memory and the random numbers."""
+        thetas = self._descent.network.thetas
+        for epoch in range(self._history[-1].epoch):
+            if epoch == self.kept.epoch:
+                self._kept_thetas = thetas.copy()
+            yield from self._epoch(epoch)
+        thetas[:], self._is_behind = self.network.thetas, False
+
+    def _epoch(self, epoch: int) -> Generator[None]:
+        if self.recipe.optimiser not in SOLVERS:
+            yield from self._descent.epoch(self.learning_rate * self.recipe.share_of_rate(epoch))
+        elif not self._descent.converged:
+            yield from self._descent.solver_iteration()
 
     def _up_to_next_report(self) -> Generator[None]:
         recipe, descent, epoch = self.recipe, self._descent, self._history[-1].epoch
         interval = recipe.report_every or math.ceil(recipe.epochs / MOST_REPORTS)
+        if self._is_behind:
+            yield from self._catch_up()
         for _ in range(min(interval, recipe.epochs - epoch)):
-            if recipe.optimiser in SOLVERS:
-                yield from descent.solver_iteration()
-            else:
-                yield from descent.epoch(self.learning_rate * recipe.share_of_rate(epoch))
+            yield from self._epoch(epoch)
             if descent.converged:
                 break
             epoch += 1

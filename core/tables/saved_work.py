@@ -21,7 +21,7 @@ from thetalab.core.nn import Progress
 from thetalab.core.nn.training import MOST_REPORTS, Outcome
 
 from .comparison import Summary
-from .preparing.preprocessing import Preprocessing, input_names
+from .preparing.preprocessing import Feature, NumberFeature, Preprocessing, input_names
 from .reading.files import read_file
 from .reading.wisconsin import wisconsin
 from .table import Table
@@ -116,19 +116,33 @@ class SavedWork:
     test_rows: str = ""  # The `split_digest` of the run that made the model.
 
     def resume(self, run: Run) -> bool:
-        """End a fresh run with the saved thetas, unless it has other inputs or test rows."""
+        """Give a fresh run the saved thetas, unless it has other inputs or test rows."""
         if not (model := self.model):
             return False
         ours, theirs, saved = run.network, model.network, Preprocessing.of(model)
         fits = (
             (run.recipe, split_digest(run)) == (self.current.recipe, self.test_rows)
             and (run.dataset.target, run.dataset.classes) == (saved.target, model.classes)
-            and input_names(run.features) == input_names(saved.features)
+            and _are_alike([*run.features, run.number], [*saved.features, saved.number])
             and (ours.sizes, ours.activations) == (theirs.sizes, theirs.activations)
         )
         if fits:
             run.training.adopt(theirs.thetas, self.current.reports, self.current.outcome)
         return fits
+
+
+def _are_alike(*both: list[Feature | None]) -> bool:
+    """Whether columns are filled, scaled and made into inputs in one way, but for rounding."""
+    ours, theirs = (list(filter(None, features)) for features in both)
+
+    def figures(feature: Feature) -> tuple[float, ...]:
+        scaling = (feature.centre, feature.scale) if isinstance(feature, NumberFeature) else (0, 1)
+        return feature.fill, *scaling
+
+    return input_names(ours) == input_names(theirs) and all(
+        np.allclose(figures(one), figures(other), rtol=1e-6, atol=1e-9 * figures(one)[2])
+        for one, other in zip(ours, theirs, strict=False)
+    )
 
 
 def split_digest(run: Run) -> str:

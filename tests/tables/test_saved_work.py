@@ -94,10 +94,32 @@ def test_saved_work_reopens_with_the_same_numbers(open_app, kind):
     first = WORK[kind](open_app)
     shown = on_screen(first)
     second = reopened(open_app, file_of(trainer(first).desk))
-    assert trainer(second).trial.is_reopened == (kind != "paused")
+    assert trainer(second).trial.is_reopened
     assert np.array_equal(run_of(second).network.thetas, run_of(first).network.thetas)
     assert run_of(second).training.history == run_of(first).training.history
     assert on_screen(second) == shown
+
+
+@pytest.mark.parametrize(
+    "link", [{}, {"optimiser": "lbfgs"}, {"dropout": 0.2}, {"patience": 10, "rate": 1}]
+)
+def test_a_reopened_paused_run_ends_as_if_it_had_never_paused(open_app, link):
+    first = settled(open_app("trainer", epoch=7, **link))
+    second = reopened(open_app, file_of(trainer(first).desk))
+    unbroken, resumed = (run_of(app).training.run() for app in (first, second))
+    assert resumed.history == unbroken.history and len(resumed.history) > 8
+    assert np.array_equal(resumed.network.thetas, unbroken.network.thetas)
+
+
+def test_a_paused_run_has_its_saved_thetas_though_this_release_trains_otherwise(open_app):
+    first = settled(open_app("trainer", epoch=7))
+    work = read_work(file_of(trainer(first).desk))
+    work.model.network.thetas[:] *= -1
+    app = reopened(open_app, work_bytes(work))
+    again = read_work(file_of(trainer(app).desk))
+    assert np.array_equal(again.model.network.thetas, work.model.network.thetas)
+    assert again.current == work.current
+    assert metrics(app) != metrics(first)
 
 
 def test_a_file_of_format_1_opens_on_its_own_model(open_app):
@@ -115,8 +137,13 @@ def test_a_files_thetas_reach_no_other_visitor(open_app):
     assert metrics(settled(open_app("trainer", seed=77)))["Test accuracy"] == honest
 
 
-def test_a_model_is_not_scored_on_other_test_rows(open_app):
-    work = replace(read_work(SAMPLE.read_bytes()), test_rows="of another release")
+@pytest.mark.parametrize("other", ["test rows", "scaling"])
+def test_a_model_is_not_scored_on_a_table_that_is_prepared_otherwise(open_app, other):
+    work = read_work(SAMPLE.read_bytes())
+    if other == "test rows":
+        work = replace(work, test_rows="of another release")
+    else:
+        next(f for f in work.model.preprocessing["features"] if "scale" in f)["scale"] *= 1.01
     state = trainer(reopened(open_app, work_bytes(work)))
     assert not state.trial.is_reopened
     assert np.array_equal(state.loaded_model[1].network.thetas, work.model.network.thetas)

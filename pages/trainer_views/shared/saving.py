@@ -32,7 +32,8 @@ def show_save_button(desk: Desk) -> None:
         f"{name}{SUFFIX}",
         "application/octet-stream",
         key=f"save:{bool(desk.file)}",
-        help="One file with the table, your choices, runs and model. Open it under My work.",
+        help="One file with this table, its choices, runs and model, and nothing from other pages. "
+        "Open it under My work.",
         icon=":material/save:",
         on_click="ignore",
     )
@@ -51,8 +52,10 @@ def file_of(desk: Desk) -> bytes:
     if trial and (len(trial.run.training.history) > 1 or trial.has_ended):
         run = trial.run
         model, test_rows = run.model(desk.threshold), split_digest(run)
-        course = {"history": tuple(run.training.history), "outcome": run.training.outcome}
-        current = current.model_copy(update=course)
+        # Training may still be going on, so the history ends where the model was taken.
+        outcome, epoch = model.record["outcome"], model.record["epoch"]
+        history = [r for r in run.training.history if outcome != "running" or r.epoch <= epoch]
+        current = current.model_copy(update={"history": tuple(history), "outcome": outcome})
     runs = {
         number: (_by_name(opened, past.choices), past.summary)
         for number, past in desk.past_runs.copy().items()

@@ -91,9 +91,9 @@ def current_trial(
 
 
 def _resume(desk: Desk, run: Run) -> bool:
-    """Give a run its saved result. A paused one is replayed instead, so that it can go on."""
+    """Give a run its saved thetas, if it is being reopened."""
     saved, desk.reopening = desk.reopening, None
-    if not (saved and saved.model) or saved.current.outcome == "running":
+    if not (saved and saved.model):
         return False
     if saved.resume(run):
         return True
