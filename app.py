@@ -6,6 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from thetalab.core.errors import FAULT
+from thetalab.pages.home_views.served import PICTURES
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.keeping import KEY, resume_work, show_loss
 from thetalab.pages.ui.live.board import WEB
@@ -59,7 +60,7 @@ def show_fault(error: Exception) -> bool:
 
 app = st.App(
     main,
-    routes=[FRAMES, WEB.route],
+    routes=[FRAMES, WEB.route, PICTURES.route],
     lifespan=housekeeping,
     middleware=[Middleware(Admission), Middleware(UploadLimit)],
     on_script_error=show_fault,

@@ -10,7 +10,9 @@ from thetalab.core.limits import MB
 from thetalab.core.tables.saved_work import SUFFIX, SavedWork, read_work
 from thetalab.pages.trainer_views.shared.desks import TrainerState, remove_upload
 from thetalab.pages.trainer_views.shared.saving import open_work, show_save_button, would_replace
+from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.keeping import acknowledge_loss, clear_work
+from thetalab.pages.ui.shell.header import header
 from thetalab.pages.ui.state import state_of
 from thetalab.pages.ui.text import plain, show_error
 from thetalab.pages.ui.uploader import forget_upload, upload_one
@@ -21,7 +23,7 @@ UPLOAD = "work:upload"
 NOT_IN_THE_FILE = """\
 **Not in the file**
 - Pictures, scans and their models: download them on their own pages.
-- Gates and playground: keep the link from **Share**.
+- Gates and playground: keep their links.
 - Lesson answers and a lesson's runs: press **Hand in** in the lesson.
 - Sweeps, cross-validation, predictions and a model that you loaded.
 """
@@ -96,7 +98,8 @@ def show_clearing() -> None:
 
 CARDS = {"Save a table's work": show_saving, "Open": show_opening, "Clear": show_clearing}
 
-st.title("My work", anchor=False)
+with header(Controls("work"), "My work"):
+    pass
 st.markdown(
     "Your uploads, models, runs and lesson progress belong to this tab. They outlast a reload, and "
     f"up to {KEPT_SECONDS // 60} minutes off the network, but not a restart of Theta Lab."

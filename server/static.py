@@ -1,4 +1,4 @@
-"""Serving a folder of JavaScript modules and style sheets as plain files."""
+"""Serving a folder of JavaScript modules, style sheets or pictures as plain files."""
 
 from hashlib import sha256
 from pathlib import Path
@@ -7,7 +7,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".webp": "image/webp",
+    ".avif": "image/avif",
+}
 KEEP_FOR_GOOD = {"Cache-Control": "max-age=31536000, immutable"}
 
 
