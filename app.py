@@ -19,6 +19,7 @@ from thetalab.server.visitors import Admission
 
 PAGES = Path(__file__).parent / "pages"
 LOGO = (PAGES / "ui" / "shell" / "logo.svg").read_text("utf-8")
+STYLE = (PAGES / "ui" / "shell" / "style.css").read_text("utf-8")
 TITLES = {
     "home": ("Home", "home"),
     "gates": ("Logic gates", "toggle_on"),
@@ -40,7 +41,7 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(f"{page.title} · Theta Lab")
     st.logo(LOGO)
-    st.html(f"<style>.st-key-{KEY} {{ display: none }}</style>")
+    st.html(f"<style>.st-key-{KEY} {{ display: none }} {STYLE}</style>")
     if not resume_work():
         return
     shell = state_of(ShellState)
