@@ -10,7 +10,7 @@ from plotly.io.json import to_json_plotly
 
 from thetalab.labs.panels.palette import BLUE, SERIES
 
-from .live import show
+from .live.corner import saving
 from .state import ShellState, state_of
 from .text import chart_text
 
@@ -33,16 +33,16 @@ def show_figure(
     says round the chart. The CSV has `columns`, as plain names and values, or else the traces.
     """
     scale = 1.35 if state_of(ShellState).presenting else 1
-    saved = _figure(traces, layout | dict(saved_layout), 14)
-    content = to_json_plotly({"figure": saved, "columns": columns})
+    saved = _layout(traces, layout | dict(saved_layout), 14)
+    content = to_json_plotly({"layout": saved, "columns": columns})
     corner = {"kind": "chart", "title": alt, "content": content, "height": round(1.4 * height) + 50}
-    with st.container(gap=None):
-        show(corner, key=f"{key}:save")
-        figure, config = _figure(traces, layout, round(13 * scale)), {"displayModeBar": False}
+    with saving(corner, key):
+        figure = {"data": list(traces), "layout": _layout(traces, layout, round(13 * scale))}
+        config = {"displayModeBar": False}
         st.plotly_chart(figure, key=key, alt=alt, height=round(height * scale), config=config)
 
 
-def _figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any], size: int) -> dict[str, Any]:
+def _layout(traces: Sequence[dict[str, Any]], layout: dict[str, Any], size: int) -> dict[str, Any]:
     font = {"size": size}
     layout = {
         "template": {},
@@ -55,12 +55,12 @@ def _figure(traces: Sequence[dict[str, Any]], layout: dict[str, Any], size: int)
     }
     for name in ("xaxis", "yaxis"):
         axis = layout.get(name, {})
-        title = {"text": axis.get("title", ""), "font": font, "standoff": 6}
+        title = {"text": axis.get("title", ""), "font": font, "standoff": 10}
         ticks = {"automargin": True, "tickfont": font}
         if axis.get("type") == "log":  # Otherwise every digit gets a tick, labelled by itself.
             ticks |= {"minorloglabels": "complete", "nticks": 3}
         layout[name] = {**ticks, **axis, "title": title}
-    return {"data": list(traces), "layout": layout}
+    return layout
 
 
 def line_chart(
@@ -104,11 +104,14 @@ def bar_chart(
         "y": rows,
         "marker": {"color": BLUE},
         "texttemplate": f"%{{x:{number_format}}}",
+        "textposition": "outside",
         "hoverinfo": "skip",
     }
+    low, high = np.min(values, initial=0), np.max(values, initial=0)
+    room = 0.3 * (high - low) or 1  # For the number at a bar's end.
     ticks = {"tickvals": rows, "ticktext": [chart_text(name[:40]) for name in names]}
     layout = {
-        "xaxis": {"title": chart_text(title)},
+        "xaxis": {"title": chart_text(title), "range": [low - room * (low < 0), high + room]},
         "yaxis": {"autorange": "reversed", "showgrid": False, "zeroline": False, **ticks},
     }
     columns = [("Name", list(names)), (title, values)]

@@ -4,7 +4,6 @@
 import { children, make, makeButton, setText } from "./dom.js"
 import { Camera } from "./panels/camera.js"
 import { Confusion } from "./panels/confusion.js"
-import { Gallery, Shares } from "./panels/gallery.js"
 import { Fold, Framed, Group, Slots } from "./panels/groups.js"
 import { Button, Choices, NumberInput, Select, Slider, Toggle } from "./panels/inputs.js"
 import { LESSON_VIEWS } from "./panels/lesson.js"
@@ -14,9 +13,10 @@ import { Diagram } from "./pictures/diagram.js"
 import { Layers } from "./pictures/layers.js"
 import { Pad } from "./pictures/pad.js"
 import { Plot } from "./pictures/plot.js"
-import { Figures, Workings } from "./pictures/workings.js"
+import { Figures } from "./pictures/workings.js"
+import { SavedGallery, SavedShares, SavedWorkings } from "./saving/answers.js"
 import { addSaveButton } from "./saving/button.js"
-import { ChartCorner } from "./saving/chart.js"
+import { ChartCorner, ImagesCorner, StandIn } from "./saving/corners.js"
 
 const read = async name => (await fetch(new URL(name, import.meta.url))).text()
 const SHEETS = ["board.css", "controls.css", "pictures.css", "gallery.css", "lesson.css"]
@@ -34,17 +34,19 @@ const VIEWS = {
   diagram: Diagram,
   pad: Pad,
   layers: Layers,
-  workings: Workings,
+  workings: SavedWorkings,
   figures: Figures,
   chart: ChartCorner,
+  images: ImagesCorner,
+  "stand-in": StandIn,
   table: Table,
   notes: Notes,
   paragraph: Paragraph,
   notice: Paragraph,
   code: Code,
   confusion: Confusion,
-  gallery: Gallery,
-  shares: Shares,
+  gallery: SavedGallery,
+  shares: SavedShares,
   camera: Camera,
   transport: Transport,
   slider: Slider,

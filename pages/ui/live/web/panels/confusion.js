@@ -2,10 +2,9 @@
 
 import { make, makeButton } from "../dom.js"
 import { plainNumber } from "../saving/csv.js"
-import { gridPicture } from "../saving/image.js"
+import { gridPicture, shortened } from "../saving/image.js"
 
 const [HIT, MISS] = ["#0072b2", "#d55e00"] // As in board.css.
-const LONGEST_NAME = 24
 const strength = shade => 0.06 + 0.5 * shade
 
 export class Confusion {
@@ -48,10 +47,7 @@ export class Confusion {
 
   picture(theme) {
     const { classes, texts, shades } = this.panel
-    const names = classes.map(name => {
-      const text = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name
-      return { text, bold: true }
-    })
+    const names = classes.map(name => ({ text: shortened(name), bold: true }))
     const cell = (text, row, column) => {
       const isHit = row === column
       return { text, bold: isHit, colour: isHit ? HIT : MISS, shade: strength(shades[row][column]) }

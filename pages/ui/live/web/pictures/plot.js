@@ -101,8 +101,11 @@ export class Plot extends Picture {
   }
 
   picture(theme) {
-    const { y, title } = this.panel
-    return super.picture(theme, { y: { ...y, label: y.label || title } })
+    const { y, title, layers } = this.panel
+    // On paper, there are no words nearby to say what a mark is.
+    const named = each =>
+      each.draw === "marks" ? { ...each, name: each.name || each.series } : each
+    return super.picture(theme, { y: { ...y, label: y.label || title }, layers: layers.map(named) })
   }
 
   savedSize() {

@@ -2,7 +2,7 @@
 
 const FORMULA = /^(\s*[=+\-@]|[\t\r])/
 const HARMLESS = /^[+-]((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)?$/
-const WRITTEN_NUMBER = /^[−-]?(\d{1,3}(,\d{3})*|\d+)(\.\d+)?(e[+−-]?\d+)?%?$/
+const WRITTEN_NUMBER = /^[−-]?((\d{1,3}(,\d{3})*|\d+)(\.\d+)?|\.\d+)(e[+−-]?\d+)?%?$/
 
 export function csvOf(rows) {
   const lines = rows.map(cells => `${cells.map(cellText).join(",")}\r\n`)
@@ -10,7 +10,9 @@ export function csvOf(rows) {
 }
 
 function cellText(cell) {
-  if (typeof cell !== "string") return Number.isFinite(cell) ? String(cell) : ""
+  // A sixteenth digit is noise, as in 0.30000000000000004.
+  if (Number.isFinite(cell)) return String(Number(cell.toPrecision(15)))
+  if (typeof cell !== "string") return ""
   const text = FORMULA.test(cell) && !HARMLESS.test(cell) ? `'${cell}` : cell
   return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
 }

@@ -10,7 +10,9 @@ const PAPER = { rem: 16, scale: 3, text: "#101820", background: "#ffffff", dark:
 const MOST_PIXELS = 16e6 // An iPhone makes no larger canvas.
 const MARGIN = 14
 const LINE = 24
+const LONGEST_NAME = 30 // As in a report.
 const CELL = { height: 30, padding: 11, size: 0.9 }
+const TILE = { row: 600, least: 110, gap: 12, line: 18 }
 
 export async function imageOf(view) {
   const theme = { ...PAPER, font: view.board.theme.font }
@@ -46,7 +48,12 @@ function drawAt(pen, x, y, draw) {
   pen.restore()
 }
 
-const ruler = new OffscreenCanvas(1, 1).getContext("2d")
+export const ruler = new OffscreenCanvas(1, 1).getContext("2d")
+
+export function shortened(name) {
+  const letters = [...name]
+  return letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME - 1).join("")}…` : name
+}
 
 function wordPiece(theme, word, size, bold) {
   const draw = pen => write(pen, theme, word, 0, 0, { size, bold, align: "left", alpha: 1 })
@@ -99,4 +106,32 @@ export function gridPicture(theme, rows, { ruled = true, least = 0 } = {}) {
       stroke(pen, theme.text, 1, line === 1 ? 0.6 : 0.15)
     })
   return { width: lefts.at(-1), height: cells.length * CELL.height, draw }
+}
+
+// Small pictures side by side. Each tile has the `source` of an image, and `lines` to go under it.
+export async function tilesPicture(theme, tiles) {
+  const images = tiles.map(({ source }) => Object.assign(new Image(), { src: source }))
+  await Promise.all(images.map(image => image.decode()))
+  const across = Math.min(tiles.length, tiles.length > 20 ? 8 : 4)
+  const side = Math.max(TILE.least, TILE.row / Math.max(2, across))
+  const tall = side * Math.max(...images.map(image => image.height / image.width))
+  const pieces = line => (line.match(/\S+/g) ?? []).map(word => wordPiece(theme, word, 0.85, false))
+  const captions = tiles.map(({ lines }) => lines.flatMap(line => wrapped(pieces(line), side)))
+  const [wide, high] = [side + TILE.gap, tall + TILE.gap]
+  const pitch = high + TILE.line * Math.max(...captions.map(lines => lines.length))
+  const drawTile = (pen, image, lines) => {
+    pen.imageSmoothingEnabled = false
+    pen.drawImage(image, 0, 0, side, (side * image.height) / image.width)
+    pen.rect(0, 0, side, pitch) // A long word must not run under the next picture.
+    pen.clip()
+    lines.forEach((words, row) => {
+      for (const word of words) drawAt(pen, word.x, high + TILE.line * row, word.draw)
+    })
+  }
+  const draw = pen =>
+    images.forEach((image, at) => {
+      const corner = [wide * (at % across), pitch * Math.floor(at / across)]
+      drawAt(pen, ...corner, () => drawTile(pen, image, captions[at]))
+    })
+  return { width: wide * across - TILE.gap, height: pitch * Math.ceil(tiles.length / across), draw }
 }
