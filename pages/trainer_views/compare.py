@@ -87,7 +87,7 @@ def _show_entries(trial: Trial, entries: dict[str, PastRun]) -> None:
     listing = st.container(gap="xsmall")
     for place, (name, (choices, summary)) in enumerate(entries.items()):
         with listing.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            if st.checkbox(f"**{name}**", place < MOST_CURVES, width=120):
+            if st.checkbox(name, place < MOST_CURVES, width=120):
                 curves[name] = summary
             changed = f", columns changed: {len(choices.flipped)}" if choices.flipped else ""
             if choices.group != trial.choices.group:

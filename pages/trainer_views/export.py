@@ -137,8 +137,8 @@ def _show_predictions(model: Model, origin: Hashable) -> None:
     st.subheader("Predict new rows", anchor=False)
     preprocessing = Preprocessing.of(model)
     needed = listed([feature.name for feature in preprocessing.features], 4)
-    label = prose(f"A table with the columns {needed}, in any order")
-    upload_one("trainer:rows:upload", label, _receive_rows)
+    st.markdown(prose(f"It needs the columns {needed}, in any order."))
+    upload_one("trainer:rows:upload", "A table of new rows", _receive_rows)
     if not (table := state_of(TrainerState).new_rows):
         return
     identity = origin, preprocessing.threshold, table

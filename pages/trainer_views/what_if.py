@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -11,7 +12,9 @@ from thetalab.core.tables import Column, Run, predict_case
 from thetalab.core.tables.preparing.preprocessing import Feature, TextFeature
 from thetalab.core.tables.training.parts import Part
 from thetalab.core.tables.training.scores import AnyScores, NumberScores, amount, decide
-from thetalab.pages.ui.text import plain
+from thetalab.labs.panels import layout
+from thetalab.pages.ui.live.corner import saving_as
+from thetalab.pages.ui.text import plain, spoken
 
 from .shared.trial import Trial
 from .shared.widgets import MOST_ROWS
@@ -50,17 +53,22 @@ def show(trial: Trial, scores: dict[Part, AnyScores], by_importance: list[str]) 
     original = {name: _value(f, table.column(name), rows[number]) for name, f in features.items()}
     case, answer = dict(original), st.container()
     pin = partial(controls.assign, {"case": number})
+    look: dict[str, Any] = {"on_change": pin, "label_visibility": "collapsed"}
     with st.grid(3, min_column_width=200, gap="medium"):
         for name in dict.fromkeys([*by_importance[:EDITABLE], *extra, *edited]):
-            feature, value, setting = features[name], original[name], (settings[name], plain(name))
-            if isinstance(feature, TextFeature):
-                levels = {level: level for level in (*feature.levels, str(value))}
-                case[name] = controls.choice(*setting, levels, str(value), on_change=pin)
-            else:
-                low, high, step = _range(table.column(name), float(value))
-                case[name] = controls.slider(
-                    *setting, low, high, float(value), step=step, format="%.5g", on_change=pin
-                )
+            feature, value, setting = features[name], original[name], (settings[name], spoken(name))
+            cell = st.container(gap="xxsmall")
+            if controls.shows(*setting):
+                cell.markdown(plain(name))
+            with cell:
+                if isinstance(feature, TextFeature):
+                    levels = {level: level for level in (*feature.levels, str(value))}
+                    case[name] = controls.choice(*setting, levels, str(value), **look)
+                else:
+                    low, high, step = _range(table.column(name), float(value))
+                    case[name] = controls.slider(
+                        *setting, low, high, float(value), step=step, format="%.5g", **look
+                    )
     model = run.model(scores=scores)
     now, before = predict_case(model, case), predict_case(model, original)
     with answer:
@@ -104,14 +112,15 @@ def _range(column: Column, value: float) -> tuple[float, float, float]:
 
 def _show_probabilities(classes: tuple[str, ...], now: Array, before: Array) -> None:
     shown = np.sort(np.argsort(-np.maximum(now, before))[:MOST_CLASSES])
-    with st.grid(min(3, len(shown)), min_column_width=140, border=True):
-        for index in shown:
+    rows = [
+        [classes[index], f"{now[index]:.1%}", f"{100 * (now[index] - before[index]):+.1f}"]
+        for index in shown
+    ]
+    saved = layout.table("An edited case", ["Class", "Probability", "Change in points"], rows)
+    with saving_as(saved, "trainer:case").grid(
+        min(3, len(rows)), min_column_width=140, border=True
+    ):
+        for index, (name, probability, change) in zip(shown, rows, strict=True):
             with st.container(gap="xsmall"):
-                change = 100 * (now[index] - before[index])
-                st.metric(
-                    f"Probability of {plain(classes[index])}",
-                    f"{now[index]:.1%}",
-                    f"{change:+.1f} points",
-                    "off",
-                )
+                st.metric(f"Probability of {plain(name)}", probability, f"{change} points", "off")
                 st.progress(float(np.clip(now[index], 0, 1)))

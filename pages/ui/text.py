@@ -15,6 +15,14 @@ def plain(text: object) -> str:
     return f"{fence} {line} {fence}"
 
 
+def spoken(text: str) -> str:
+    """Text for the label of an input, whose Markdown a screen reader gets as it was written.
+
+    Only the words are kept, so show the text itself with `plain`, and collapse the label.
+    """
+    return " ".join(re.findall(r"[^\s!-/:-@\[-`{-~]+(?:\.\d+)*%?", text)) or "Unnamed"
+
+
 def chart_text(text: object) -> str:
     """Text for a Plotly label, which takes some HTML and, in hover text, templates."""
     return html.escape(str(text), quote=False).replace("%{", "%\u200b{")
