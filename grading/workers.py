@@ -9,6 +9,7 @@ import signal
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from itertools import chain
 from multiprocessing import get_context
 
 from threadpoolctl import threadpool_limits
@@ -36,7 +37,8 @@ def rulings(
     workers = min(os.cpu_count() or 1, MOST_WORKERS, len(by_link) // LINKS_A_WORKER)
     if workers < 2:
         referee = Referee(table, seconds)
-        yield from ((place, _ruling(referee, claim)) for place, claim in enumerate(claims))
+        for place, claim in chain(*by_link.values()):
+            yield place, _ruling(referee, claim)
         return
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (table, seconds))
     try:
