@@ -102,8 +102,16 @@ def _save(model: "Model", out: str) -> None:
 
 
 def _left_out(pictures: "PictureSet") -> list[str]:
-    lines = [f"Left out {name}: {reason}" for name, reason in pictures.skipped[:_MOST_LISTED]]
-    if (more := len(pictures.skipped) - _MOST_LISTED) > 0:
+    """The largest losses come first, so that stray files cannot hide a whole class."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for name, reason in pictures.skipped:
+        alike.setdefault((name.rpartition("/")[0], reason), []).append(name)
+    losses = sorted(alike.items(), key=lambda loss: -len(loss[1]))
+    lines = [
+        f"Left out {names[0]}{f' and {len(names) - 1:,} beside it' if names[1:] else ''}: {reason}"
+        for (_, reason), names in losses[:_MOST_LISTED]
+    ]
+    if more := sum(len(names) for _, names in losses[_MOST_LISTED:]):
         lines.append(f"Left out {more:,} more, which --json lists.")
     return lines
 

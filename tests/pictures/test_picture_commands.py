@@ -37,6 +37,15 @@ def test_the_command_reports_what_python_and_the_model_file_do(trained):
     np.testing.assert_allclose(run.network.thetas, model.network.thetas, atol=1e-3)
 
 
+def test_stray_files_do_not_hide_a_class_that_could_not_be_read(run_cli, tmp_path):
+    strays = {f"blue/{number}/clip.mp4": b"film" for number in range(6)}
+    written(tmp_path, colour_files(3) | strays | {f"white/{n}.raw": b"raw" for n in range(4)})
+    told = run_cli("train-pictures", ".", "--epochs", 1, cwd=tmp_path).stderr
+    lines = [line for line in told.splitlines() if line.startswith("Left out")]
+    assert lines[0].startswith("Left out white/0.raw and 3 beside it: ")
+    assert lines[5] == "Left out 2 more, which --json lists."
+
+
 def test_conv_0_is_a_dense_network(run_cli):
     printed = run_cli("train-pictures", "digits", "--conv", 0, "--epochs", 1).stdout
     assert f"{785 * 64 + 65 * 10:,} thetas" in printed
