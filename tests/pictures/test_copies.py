@@ -7,6 +7,7 @@ import pytest
 from altered_copies import ALTERATIONS, augmented, photograph, shapes, share_together, video
 from PIL import Image, ImageOps
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
 
 from thetalab.core.jobs import finish
 from thetalab.core.pictures.copies import find_groups, thumbnail
@@ -57,6 +58,21 @@ def test_labels_dealt_at_random_to_the_originals_score_chance(kind):
 
     assert nearest_neighbour_score(np.arange(len(x))) > 0.5
     assert nearest_neighbour_score(shuffled_groups(images)) < 0.29
+
+
+@pytest.mark.parametrize("turn", [name for name in ALTERATIONS if name.startswith("Turned")])
+def test_a_turned_plain_shape_joins_its_original(turn):
+    random, first = np.random.default_rng(1), shapes(30)
+    groups = shuffled_groups(first + [ALTERATIONS[turn](each, random) for each in first])
+    assert np.mean(groups[:90] == groups[90:]) >= 0.85
+    assert len(set(groups)) > 60
+
+
+def test_a_small_class_of_alike_pictures_is_not_taken_for_a_video():
+    small = load_digits()
+    order = np.argsort(small.target[:100], kind="stable")
+    groups = groups_of([Image.fromarray(np.uint8(15 * each)) for each in small.images[order]])
+    assert min(len(set(groups[small.target[order] == digit])) for digit in range(10)) > 3
 
 
 def test_a_few_originals_with_very_many_copies_each():

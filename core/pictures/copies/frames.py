@@ -3,7 +3,7 @@
 from collections.abc import Generator
 
 import numpy as np
-from scipy.ndimage import binary_opening, maximum_filter, median_filter
+from scipy.ndimage import binary_opening, find_objects, label, maximum_filter, median_filter
 
 from thetalab.core.jobs import Step
 from thetalab.core.nn.arrays import Array
@@ -13,6 +13,7 @@ from thetalab.core.scans.steps import in_steps
 _TEXT = "Looking for frames of one video"
 _LAGS = np.array([-24, -12, -6, 7, 13, 25])
 _DRIFTING, _DRIFTING_NEARBY = 0.75, 0.62  # a step, against the distance to pictures further on
+_DRIFTING_WITHIN = 0.8  # a run's steps, against its own pictures a few places apart
 _RECOGNISABLE = 0.7  # a step, against the picture's own contrast
 _STILL = 0.1  # a step, against the distance between any two pictures
 _CUT = 3  # a step, against the longest of those round it
@@ -38,5 +39,14 @@ def link_frames(thumbnails: Array) -> Generator[Step, None, Array]:
     drifting = (step < _DRIFTING * further) & (nearby < _DRIFTING_NEARBY)
     drifting = binary_opening(drifting & (step < _RECOGNISABLE * small[rows].std(axis=1)), [1] * 3)
     longest = maximum_filter(step, footprint=[1, 1, 1, 0, 1, 1, 1], mode="mirror")
-    linked = rows[(drifting & (step < _CUT * longest)) | (step < _STILL * anywhere)]
+    drifting &= step < _CUT * longest
+    for (run,) in find_objects(label(drifting)[0]):
+        drifting[run] = _drifts(small[run.start : run.stop + 1])
+    linked = rows[drifting | (step < _STILL * anywhere)]
     return np.column_stack([linked, linked + 1])
+
+
+def _drifts(run: Array) -> bool:
+    """A small class, such as one person's 0s, also stands out from what lies round it."""
+    apart = [(run[lag:] - run[:-lag]).std(axis=1) for lag in range(1, min(7, len(run)))]
+    return len(apart) < 2 or bool(apart[0].mean() < _DRIFTING_WITHIN * np.hstack(apart[1:]).mean())

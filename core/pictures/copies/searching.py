@@ -13,10 +13,12 @@ from . import matching
 from .candidates import find_candidates
 from .families import is_rich, with_stragglers, within_families
 from .padding import is_padded, without_padding
+from .turning import find_turned
 
 _TEXT = "Comparing pictures that look alike"
 _PAIRS = 100_000  # candidates in all, so a small set is searched more thoroughly
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 6, 40
+_MOST_PLAIN = 20_000  # views; the search for turned copies takes the square of their number
 _ROUNDS = 6
 _LIKENESS = 0.5  # how much the codes count, beside the rough match, in choosing whom to try
 _WORTH_A_LOOK = 0.55
@@ -80,4 +82,12 @@ def link_copies(thumbnails: Array, known: Array, bursts: Array) -> Generator[Ste
         links = yield from within_families(pairs, lengths, known, rich, Step(stop, _TEXT))
         ids = joined(known, links)
     ids = joined(ids, unmoved)
-    return (yield from with_stragglers(ids, pairs[~framed], lengths[~framed], Step(1, _TEXT)))
+    ids = yield from with_stragglers(ids, pairs[~framed], lengths[~framed], Step(1, _TEXT))
+    plain = ~rich[owners]
+    if not 1 < plain.sum() <= _MOST_PLAIN:
+        return ids
+    pairs, lengths = yield from part(find_turned(views[plain]), 1, 1)
+    pairs, ids = owners[plain][pairs], np.unique(ids, return_inverse=True)[1]
+    free = (bursts[pairs] < 0).any(axis=1)
+    turned = yield from within_families(pairs[free], lengths[free], ids, rich, Step(1, _TEXT))
+    return joined(ids, turned)
