@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from thetalab.core.nn import Examples, TrainingRecipe
 from thetalab.core.pictures.digits import digits
-from thetalab.core.pictures.recipe import PictureRecipe
+from thetalab.core.pictures.training.recipe import PictureRecipe
 
 from . import peers
 from .measure import Row, compared

@@ -18,8 +18,8 @@ from thetalab.core.pictures.gathering import gather
 from thetalab.core.pictures.novelty import summarise, unfamiliar
 from thetalab.core.pictures.picture_set import as_image, as_pixels
 from thetalab.core.pictures.reading import small_picture
-from thetalab.core.pictures.run import cross_validation
-from thetalab.core.pictures.suiting import suited_recipe
+from thetalab.core.pictures.training.run import cross_validation
+from thetalab.core.pictures.training.suiting import suited_recipe
 
 Kinds = dict[str, list[Image.Image]]
 ORIGINALS = 300

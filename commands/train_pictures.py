@@ -14,7 +14,7 @@ from thetalab.core.files import write_whole
 if TYPE_CHECKING:
     from thetalab.core.model import Model
     from thetalab.core.pictures.picture_set import PictureSet
-    from thetalab.core.pictures.run import PictureRun, PictureScores
+    from thetalab.core.pictures.training.run import PictureRun, PictureScores
 
 Report = dict[str, Any]
 
@@ -49,9 +49,9 @@ def add_parsers(subparsers: Any) -> None:
 
 def train_pictures(arguments: argparse.Namespace) -> None:
     from thetalab.core.pictures.gathering import read_named
-    from thetalab.core.pictures.recipe import PictureRecipe
-    from thetalab.core.pictures.run import PictureRun, cross_validation
-    from thetalab.core.pictures.suiting import suited_recipe
+    from thetalab.core.pictures.training.recipe import PictureRecipe
+    from thetalab.core.pictures.training.run import PictureRun, cross_validation
+    from thetalab.core.pictures.training.suiting import suited_recipe
 
     changes = {name: v for name in _RECIPE_OPTIONS if (v := getattr(arguments, name)) is not None}
     PictureRecipe(**changes)  # A slip is refused before the pictures are read.
@@ -122,7 +122,7 @@ def _figures(prefix: str, scores: "PictureScores") -> Report:
 
 
 def _report(run: "PictureRun", scores: dict[Any, "PictureScores"]) -> Report:
-    from thetalab.core.pictures.diagnosis import diagnose
+    from thetalab.core.pictures.training.diagnosis import diagnose
 
     pictures, test, history = run.pictures, scores["test"], run.training.history
     return {

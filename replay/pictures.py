@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from thetalab.core.measures import shape_of
-from thetalab.core.pictures.recipe import PictureRecipe
-from thetalab.core.pictures.run import PictureRun, PictureScores
-from thetalab.core.pictures.splitting import Part
-from thetalab.core.pictures.suiting import suited_recipe
+from thetalab.core.pictures.training.recipe import PictureRecipe
+from thetalab.core.pictures.training.run import PictureRun, PictureScores
+from thetalab.core.pictures.training.splitting import Part
+from thetalab.core.pictures.training.suiting import suited_recipe
 from thetalab.labs.pictures.options import recipe_in
 from thetalab.labs.settings import Settings
 from thetalab.labs.snapshot import Snapshot, as_in_link, differing

@@ -9,8 +9,8 @@ from thetalab.core.jobs import finish
 from thetalab.core.nn import Training
 from thetalab.core.nn.arrays import Array
 from thetalab.core.pictures.digits import digits
-from thetalab.core.pictures.run import PictureRun
-from thetalab.core.pictures.suiting import suited_recipe
+from thetalab.core.pictures.training.run import PictureRun
+from thetalab.core.pictures.training.suiting import suited_recipe
 from thetalab.core.tables import Run, Table
 from thetalab.labs.gates import Gates
 from thetalab.labs.pictures import options as picture_options

@@ -15,7 +15,7 @@ from typing import Any
 
 from thetalab.core.nn import Training
 from thetalab.core.pictures.digits import NAME as DIGITS
-from thetalab.core.pictures.run import PictureRun
+from thetalab.core.pictures.training.run import PictureRun
 from thetalab.core.tables import Run
 from thetalab.core.tables.reading.wisconsin import NAME, wisconsin
 
@@ -83,8 +83,8 @@ def picture_notebook(run: PictureRun, source: str = DIGITS) -> bytes:
         _introduction(),
         _code(
             "from thetalab import core",
-            "from thetalab.core.pictures.recipe import PictureRecipe",
-            "from thetalab.core.pictures.run import PictureRun",
+            "from thetalab.core.pictures.training.recipe import PictureRecipe",
+            "from thetalab.core.pictures.training.run import PictureRun",
         ),
         _text("## The pictures", where),
         _code(f"pictures = core.read_pictures({source!r}{size})", "pictures"),

@@ -10,9 +10,9 @@ from thetalab.core.jobs import finish
 from .gathering import gather, read_named
 from .picture_set import PictureSet
 from .reading.arrays import from_array
-from .recipe import PictureRecipe
-from .run import PictureRun
-from .suiting import suited_recipe
+from .training.recipe import PictureRecipe
+from .training.run import PictureRun
+from .training.suiting import suited_recipe
 
 
 def read_pictures(source: Any, labels: Any = None, *, size: int | None = None) -> PictureSet:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from thetalab.core.pictures.recipe import PictureRecipe
+from thetalab.core.pictures.training.recipe import PictureRecipe
 from thetalab.labs.panels.inputs import number, segments, slider, toggle
 from thetalab.labs.settings import Settings, list_of, within
 

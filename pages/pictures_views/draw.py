@@ -8,7 +8,7 @@ import numpy as np
 from thetalab.core.nn.arrays import Array
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.drawing import ink, read_strokes, shifted
-from thetalab.core.pictures.run import PictureRun
+from thetalab.core.pictures.training.run import PictureRun
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.layout import Panel, bar, column, paragraph, row
 from thetalab.labs.panels.pictures import layers_panel, sketch_pad

@@ -5,7 +5,7 @@ import weakref
 
 from thetalab.core.errors import InputError
 from thetalab.core.pictures.digits import CREDIT, digits
-from thetalab.core.pictures.suiting import suited_recipe
+from thetalab.core.pictures.training.suiting import suited_recipe
 from thetalab.core.tables.diagnosis import figure
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.inputs import notice

@@ -7,7 +7,7 @@ import numpy as np
 from thetalab.core.intervals import Estimate
 from thetalab.core.pictures.digits import CREDIT, digits
 from thetalab.core.pictures.picture_set import PictureSet
-from thetalab.core.pictures.run import PictureRun, PictureScores
+from thetalab.core.pictures.training.run import PictureRun, PictureScores
 from thetalab.core.tables.diagnosis import Finding
 from thetalab.core.tables.training.scores import percent
 from thetalab.labs.panels.layout import Panel, row, table

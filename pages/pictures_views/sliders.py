@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from thetalab.core.pictures.recipe import PictureRecipe
+from thetalab.core.pictures.training.recipe import PictureRecipe
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.inputs import slider
 from thetalab.labs.panels.layout import Panel, tiles

@@ -8,9 +8,9 @@ from thetalab.core.errors import InputError
 from thetalab.core.model import Model
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import PictureSet
-from thetalab.core.pictures.recipe import PictureRecipe
-from thetalab.core.pictures.run import PictureRun
-from thetalab.core.pictures.suiting import suited_recipe
+from thetalab.core.pictures.training.recipe import PictureRecipe
+from thetalab.core.pictures.training.run import PictureRun
+from thetalab.core.pictures.training.suiting import suited_recipe
 from thetalab.labs.pictures.options import COMPARE, SET, epoch_in, recipe_in
 from thetalab.labs.settings import Settings
 from thetalab.pages.ui.controls import Controls

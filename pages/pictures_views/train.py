@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thetalab.core.pictures.recipe import PictureRecipe
+from thetalab.core.pictures.training.recipe import PictureRecipe
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.layout import Panel, cell, column, paragraph, row, table
 from thetalab.labs.panels.palette import BLUE, GREY, VERMILION

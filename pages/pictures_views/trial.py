@@ -17,9 +17,9 @@ from thetalab.core.nn import Network
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.drawing import shifted
 from thetalab.core.pictures.picture_set import PictureSet
-from thetalab.core.pictures.recipe import PictureRecipe
-from thetalab.core.pictures.run import PictureRun
-from thetalab.core.pictures.splitting import Part
+from thetalab.core.pictures.training.recipe import PictureRecipe
+from thetalab.core.pictures.training.run import PictureRun
+from thetalab.core.pictures.training.splitting import Part
 from thetalab.core.pictures.weights import trained_digits
 from thetalab.labs.player import PATIENCE_SECONDS, Player
 from thetalab.labs.snapshot import Snapshot

@@ -7,8 +7,8 @@ from lab_visit import LabVisit
 from thetalab.core.jobs import finish
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.drawing import shifted
-from thetalab.core.pictures.recipe import PictureRecipe
-from thetalab.core.pictures.run import PictureRun
+from thetalab.core.pictures.training.recipe import PictureRecipe
+from thetalab.core.pictures.training.run import PictureRun
 from thetalab.core.scans.predicting.models import (
     CLASSES,
     YOUNGER_CONTROLS,

@@ -24,8 +24,8 @@ from thetalab.core.nn import (
     sizes_of,
 )
 from thetalab.core.nn.descent import Descent
-from thetalab.core.pictures.augmenting import augmented, moved
-from thetalab.core.pictures.recipe import PictureRecipe
+from thetalab.core.pictures.training.augmenting import augmented, moved
+from thetalab.core.pictures.training.recipe import PictureRecipe
 
 
 def problem(seed, activation="tanh"):

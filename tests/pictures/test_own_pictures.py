@@ -16,7 +16,7 @@ from thetalab.core.limits import GUESTS_ONLY_VARIABLE, MB
 from thetalab.core.pictures.drawing import ink, read_strokes
 from thetalab.core.pictures.gathering import read_set
 from thetalab.core.pictures.reading import small_picture
-from thetalab.core.pictures.splitting import split_pictures
+from thetalab.core.pictures.training.splitting import split_pictures
 from thetalab.core.reading.listing import MemoryFile
 from thetalab.pages.pictures_views.own.archive import archive_bytes
 from thetalab.pages.pictures_views.own.collection import Collection

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from thetalab.core.jobs import finish
-from thetalab.core.pictures.diagnosis import diagnose
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import PictureSet
-from thetalab.core.pictures.recipe import PictureRecipe
-from thetalab.core.pictures.run import PictureRun
+from thetalab.core.pictures.training.diagnosis import diagnose
+from thetalab.core.pictures.training.recipe import PictureRecipe
+from thetalab.core.pictures.training.run import PictureRun
 from thetalab.core.pictures.weights import trained_digits
 
 

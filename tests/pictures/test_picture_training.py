@@ -16,9 +16,9 @@ from thetalab.core.model import load_model, model_bytes
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import PictureSet
 from thetalab.core.pictures.predicting import heat_map, load_picture_model
-from thetalab.core.pictures.recipe import PictureRecipe
-from thetalab.core.pictures.run import PictureRun, PictureScores, cross_validation
-from thetalab.core.pictures.splitting import fold_parts, split_pictures
+from thetalab.core.pictures.training.recipe import PictureRecipe
+from thetalab.core.pictures.training.run import PictureRun, PictureScores, cross_validation
+from thetalab.core.pictures.training.splitting import fold_parts, split_pictures
 
 QUICK = {"filters": (4,), "layers": (16,), "augment": False}
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import correlate
 
-from thetalab.core.pictures.recipe import PictureRecipe
+from thetalab.core.pictures.training.recipe import PictureRecipe
 from thetalab.labs.pictures.stages import shown, stages_of
 from thetalab.labs.pictures.workings import Spot, adding_up, spot_in, workings
 

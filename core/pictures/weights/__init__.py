@@ -9,8 +9,8 @@ from pathlib import Path
 from thetalab.core.model import load_model
 from thetalab.core.nn import Progress
 from thetalab.core.pictures.digits import digits
-from thetalab.core.pictures.run import PictureRun
-from thetalab.core.pictures.suiting import suited_recipe
+from thetalab.core.pictures.training.run import PictureRun
+from thetalab.core.pictures.training.suiting import suited_recipe
 
 FILE = Path(__file__).with_name("digits.npz")
 

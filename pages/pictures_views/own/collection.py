@@ -13,7 +13,7 @@ from thetalab.core.pictures.gathering import gather, suited_shape
 from thetalab.core.pictures.picture_set import PictureSet, Shape
 from thetalab.core.pictures.preparation import resized
 from thetalab.core.pictures.reading import SmallPicture
-from thetalab.core.pictures.splitting import check_classes
+from thetalab.core.pictures.training.splitting import check_classes
 from thetalab.core.tables.text import quoted, tidy
 
 LONGEST_NAME = 60

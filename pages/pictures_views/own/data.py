@@ -7,7 +7,7 @@ import streamlit as st
 from thetalab.core.errors import InputError
 from thetalab.core.pictures.gathering import MOST_CLASSES
 from thetalab.core.pictures.reading import SmallPicture, folder_classes
-from thetalab.core.pictures.splitting import FEWEST_GROUPS
+from thetalab.core.pictures.training.splitting import FEWEST_GROUPS
 from thetalab.core.tables.text import listed
 from thetalab.pages.pictures_views.state import PicturesState, use_pictures
 from thetalab.pages.ui.controls import Controls

@@ -8,7 +8,7 @@ import streamlit as st
 from thetalab.core.notebooks.writing import picture_notebook
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import as_image
-from thetalab.core.pictures.run import PictureScores
+from thetalab.core.pictures.training.run import PictureScores
 from thetalab.core.tables.training.scores import percent
 from thetalab.pages.pictures_views.report import picture_report
 from thetalab.pages.ui.confusion import confusion_table

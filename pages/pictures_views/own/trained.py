@@ -8,9 +8,9 @@ import streamlit as st
 
 from thetalab.core.jobs import Step
 from thetalab.core.model import Model
-from thetalab.core.pictures.diagnosis import diagnose
 from thetalab.core.pictures.digits import digits
-from thetalab.core.pictures.run import PictureRun, PictureScores
+from thetalab.core.pictures.training.diagnosis import diagnose
+from thetalab.core.pictures.training.run import PictureRun, PictureScores
 from thetalab.core.tables.diagnosis import Finding
 from thetalab.pages.pictures_views.state import PicturesState, current_pictures, trained_run
 from thetalab.pages.ui.controls import Controls

@@ -6,9 +6,8 @@ import numpy as np
 
 from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
+from thetalab.core.pictures.picture_set import PictureSet
 from thetalab.core.splits import group_folds, group_split, split
-
-from .picture_set import PictureSet
 
 Part = Literal["train", "validation", "test"]
 Parts = dict[Part, Array]  # Positions in a set.

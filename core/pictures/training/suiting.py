@@ -1,6 +1,7 @@
 """The default recipe for a set of pictures."""
 
-from .picture_set import USUAL_SIDE, PictureSet
+from thetalab.core.pictures.picture_set import USUAL_SIDE, PictureSet
+
 from .recipe import PictureRecipe
 
 # For sets below each size. A small set gives few steps in an epoch, so it needs more epochs.

@@ -12,12 +12,12 @@ from thetalab.core.jobs import part as stretch
 from thetalab.core.model import Model
 from thetalab.core.nn import Examples, Progress
 from thetalab.core.nn.arrays import Array
+from thetalab.core.pictures.novelty import summarise
+from thetalab.core.pictures.picture_set import PictureSet
+from thetalab.core.pictures.predicting import probabilities
+from thetalab.core.pictures.preparation import Preparation
 from thetalab.core.tables.training.scores import Scores, outcome_of
 
-from .novelty import summarise
-from .picture_set import PictureSet
-from .predicting import probabilities
-from .preparation import Preparation
 from .recipe import PictureRecipe
 from .splitting import Part, Parts, fold_parts, split_pictures
 

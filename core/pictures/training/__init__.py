@@ -1,0 +1,1 @@
+"""A run on a set of pictures: its recipe, split, scores and diagnosis."""
