@@ -249,7 +249,8 @@ def _underfitting(run: Inspectable, examples: Examples, guessing: float) -> Find
         trend = "level"  # No straight line does much better, however long it trains.
     stuck = cost > 0.9 * first and cost > 0.5 * guessing
     # On noisy data the best cost is high too, so a high cost that has settled is not enough.
-    if not (behind or stuck or cost >= (0.5 if trend == "falling" else 0.9) * guessing):
+    gaining = trend == "falling" and not _validation_has_turned(training)
+    if not (behind or stuck or cost >= (0.5 if gaining else 0.9) * guessing):
         return None
     evidence = (
         f"Even on its training rows the cost is {figure(cost)}, and guessing would cost "
@@ -264,6 +265,12 @@ def _underfitting(run: Inspectable, examples: Examples, guessing: float) -> Find
         aim = "predict the target" if is_number else "tell the classes apart"
         remedy += f" If nothing helps, these columns may not {aim}."
     return Finding("Underfitting", evidence, remedy)
+
+
+def _validation_has_turned(training: Training) -> bool:
+    """It rose in the last quarter of the run, so more epochs would only help the training rows."""
+    late = training.history[(len(training.history) - 1) * 3 // 4 :]
+    return (late[-1].validation_cost or 0) > (late[0].validation_cost or 0)
 
 
 def _trend(training: Training, guessing: float) -> advice.Trend:
