@@ -5,6 +5,7 @@ from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
 from thetalab.core.errors import InputError
+from thetalab.core.gates import GATES
 from thetalab.core.hand_in import LONGEST_ANSWER, LONGEST_NAME, tidy_name
 from thetalab.core.lessons.course import Course
 from thetalab.core.lessons.lesson import Goal, Lesson, Question, readings
@@ -153,6 +154,8 @@ class Strip(Lab):
                 now = f"This step keeps {', '.join(sighting.departures)} as given. Reset the page."
             elif lacking := [c.name for c in goal.conditions if not c.holds(sighting.values)]:
                 shown = {name: sighting.values.get(name, "none") for name in lacking}
+                if gate := GATES.get(str(shown.get("computes"))):
+                    shown["computes"] = gate.title
                 now = "Now: " + ", ".join(f"{n} {measure_text(n, v)}" for n, v in shown.items())
                 now = now.replace(" r2 ", " R² ")
         text = goal.text + _worth(position.lesson, goal.points)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from lab_visit import LabVisit
 
+from thetalab.core import train
 from thetalab.core.jobs import finish
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.drawing import shifted
@@ -16,9 +17,13 @@ from thetalab.core.scans.predicting.models import (
     shipped_model,
 )
 from thetalab.core.scans.training.scores import held_out_of, score
+from thetalab.core.tables.diagnosis import diagnose
 from thetalab.course import find_lesson
 from thetalab.labs.gates import Gates
+from thetalab.labs.settings import Settings
 from thetalab.replay.runs import Replayer
+from thetalab.replay.trainer.columns import LinkedTable
+from thetalab.replay.trainer.snapshot import recipe_for
 
 REPLAYER = Replayer()
 
@@ -65,6 +70,7 @@ def test_a_large_rate_blows_up_and_a_tiny_one_hardly_moves():
     assert usual["training cost"] < 0.1 and large["training cost"] > 100 * first["training cost"]
     assert tiny["training cost"] > 0.8 * first["training cost"]
     assert [each["met"] for each in (usual, large, tiny)] == [[0, 0], [1, 0], [0, 1]]
+    assert [run("rate", rate=end)["met"] for end in (100, 0.00001)] == [[1, 0], [0, 1]]
 
 
 def test_nothing_on_the_first_screen_names_the_answer_of_the_rate_lesson(open_app):
@@ -81,6 +87,13 @@ def test_longer_training_is_worse_on_new_rows_and_a_penalty_stops_that():
     assert long["validation cost"] > 3 * short["validation cost"]
     for accuracy in ("validation accuracy", "test accuracy"):
         assert long[accuracy] < min(short[accuracy], penalised[accuracy]) - 0.05
+
+
+def test_the_first_screen_of_the_overfitting_lesson_does_not_advise_more_epochs():
+    settings, table = Settings(find_lesson("overfitting").link), LinkedTable(None)
+    dataset = finish(table.preparing(table.choices_in(settings)))
+    trained = train(dataset, recipe_for(settings, dataset))
+    assert trained.progress.epoch == 20 and not diagnose(trained).findings
 
 
 def test_overfitting_is_no_accident_of_the_lessons_seed():
@@ -135,10 +148,11 @@ def test_a_shift_costs_the_dense_network_more():
         for shift in (0, 3, -3, 6):
             x = trained.preparation.inputs(shifted(digits().pixels[rows], shift))
             right.append(np.mean(trained.network.predict(x).argmax(1) == digits().labels[rows]))
-        return right[0] - np.mean(right[1:3]), right[0] - right[3]
+        return right[0] - np.mean(right[1:3]), right[0] - right[3], np.mean(right[1:3])
 
     dense, small = losses(filters=()), losses(filters=(8, 16), layers=())
     assert dense[0] > small[0] + 0.1 and min(dense[1], small[1]) > 0.3
+    assert says("convolution", f"got {dense[2]:.0%} of those")
 
 
 def test_the_age_lesson_quotes_the_shipped_network():

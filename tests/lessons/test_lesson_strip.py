@@ -9,7 +9,8 @@ from lab_visit import LabVisit
 
 from thetalab.core.errors import InputError
 from thetalab.core.hand_in import seed_for
-from thetalab.course import read_course
+from thetalab.core.lessons.course import Course
+from thetalab.course import find_lesson, read_course
 from thetalab.labs.gates import Gates
 from thetalab.labs.lessons.guide import Guide
 from thetalab.labs.lessons.strip import Strip
@@ -103,7 +104,7 @@ def test_the_answer_waits_for_a_prediction_and_a_finished_lesson_starts_afresh()
     assert "“OR”. You predicted “NAND”" in str(student.press("Continue").strip.frame)
     assert student.lab.readouts["These thetas compute"] == "OR"
 
-    student.open("playground", "").open("gates", "lesson=neuron&gate=and")
+    student.open("playground", "").open("gates", urlencode(find_lesson("neuron").link))
     assert student.title == "Predict" and student.lab.readouts["These thetas compute"] == "AND"
     assert student.strip.panels(kind="segments")[0]["value"] == ""
 
@@ -111,7 +112,7 @@ def test_the_answer_waits_for_a_prediction_and_a_finished_lesson_starts_afresh()
 def test_an_unfinished_lesson_goes_on_where_it_was_left():
     student = Student().open("gates", "lesson=neuron").answer("OR").press("Continue")
     student.lab.do("t0=-2.5")
-    student.press("Leave").open("gates", "lesson=neuron&gate=and")
+    student.press("Leave").open("gates", urlencode(find_lesson("neuron").link))
     assert (student.title, student.lab.link["t0"]) == ("Try it", "-2.5")
     assert "t0" not in student.press("Reset page").lab.link
 
@@ -185,8 +186,10 @@ def test_a_goal_that_the_teacher_has_changed_is_open_again(homework, tmp_path):
 
 
 def test_progress_of_version_1_opens():
+    lesson = find_lesson("neuron")  # The sample is of this lesson with no control hidden.
+    course = Course((lesson._replace(steps=tuple(s._replace(hidden=()) for s in lesson.steps)),))
     progress = Path(__file__).with_name("progress_1.json").read_text()
-    student = Student(progress=progress).open("gates", "lesson=neuron")
+    student = Student(course, progress).open("gates", "lesson=neuron")
     assert (student.guide.student, student.title, student.met) == ("Ada", "Try it", [True])
     assert student.lab.link["t0"] == "-1" and student.press("Leave").lab.link == {"gate": "nor"}
     for damaged in ("[]", progress[:-9], progress.replace('"step": 1', '"step": []')):

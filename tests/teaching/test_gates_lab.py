@@ -54,6 +54,7 @@ def test_turning_and_into_or_is_praised_and_not_marked_wrong():
     for each in (visit.do("t0=-1"), visit.reloaded(), GatesVisit("t0=-1&hide=gate")):
         assert each.computes == "OR"
         assert "wrong" not in each.screen and "You have turned AND into OR" in each.screen
+    visit = GatesVisit("t0=-1")
     assert visit.do("want").link["gate"] == "or" and visit.thetas == [-1, 2, 2]
     assert "wrong" in GatesVisit("seed=1").screen
 
