@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from harness import ROOT, THETALAB, chromium, dashboard, find_browser, settle
 from hypothesis import settings
+from site_harness import COURSE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -59,6 +61,17 @@ def server():
     """The address of a running dashboard."""
     with dashboard() as address:
         yield address
+
+
+@pytest.fixture(scope="session")
+def built_site(run_cli, tmp_path_factory):
+    """The static site's folder, with a teacher's lessons. Copy it before changing anything."""
+    if not shutil.which("npm"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no npm on PATH")
+    folder = tmp_path_factory.mktemp("site")
+    done = run_cli("site", folder, "--lessons", COURSE)
+    assert "Left out the lesson houses: it opens trainer" in done.stdout, done.stderr
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,9 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
+COURSE = Path(__file__).parent / "lessons" / "course"  # A teacher's.
 # On top of those that Marionette sets. With no name lookups, Firefox's services can reach nothing.
 QUIET_FIREFOX = {
     "network.dns.disabled": True,

@@ -28,7 +28,8 @@ PAGES = {"home": "index.html", **{page: f"{page}.html" for page in LABS}}
 WORKER, LICENCES = "service-worker.js", "licences.txt"
 FIXED_NAMES = (*PAGES.values(), WORKER, LICENCES)
 PYTHON = (
-    *("__init__.py", "labs/**/*.py", "website/__init__.py", "website/in_browser.py"),
+    *("__init__.py", "website/__init__.py", "website/in_browser.py"),
+    *("labs/*.py", *(f"labs/{name}/**/*.py" for name in ("panels", "lessons", *LABS))),
     *("core/*.py", "core/nn/*.py", "core/gates/*.py", "core/playground/*.py"),
     *("core/lessons/__init__.py", "core/lessons/course.py", "core/lessons/lesson.py"),
     *("server/__init__.py", "server/addresses.py"),

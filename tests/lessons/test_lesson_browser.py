@@ -8,58 +8,17 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from harness import button, dashboard, readout, settle
 from playwright.sync_api import expect
-from site_harness import file_server
+from site_harness import COURSE, file_server
 
 from thetalab.core.hand_in import seed_for
 
 expect.set_options(timeout=120_000)
 
-HOMEWORK = """\
-# Blobs <img src=x> *now*
-- seed: name
-
-## Fit
-- link: http://localhost:8501/playground?data=blobs&layers=0&seed=3&hide=rate
-
-Press **Play**. <script>alert(1)</script> [Notes](https://example.org/notes)
-
-### Goal: A test cost under 0.2
-- when: test cost < 0.2 and epochs > 20
-
-### Question: How many thetas?
-- answer: 3.0001
-
-### Question: Why?
-- points: 0
-
-## Build
-- page: gates
-- settings: view=challenge, gate=or
-
-### Goal: Build OR
-- when: rows right = 4
-"""
-HOUSES = """\
-# Houses
-- table: houses.csv
-
-## Fit
-- page: trainer
-- settings: target=price, layers=0, optimiser=lbfgs
-
-### Goal: Explain nearly all
-- when: validation r2 > 0.9
-"""
-
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("course")
-    (folder / "1-homework.md").write_text(HOMEWORK)
-    (folder / "2-houses.md").write_text(HOUSES)
-    rows = (f"{30 + n * 37 % 91},{2.5 * (30 + n * 37 % 91) + n % 7},{n % 5}\n" for n in range(90))
-    (folder / "houses.csv").write_text("Area,Price,Rooms\n" + "".join(rows))
-    return folder
+    """A copy, which a test may edit."""
+    return shutil.copytree(COURSE, tmp_path_factory.mktemp("teacher") / "course")
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +28,8 @@ def served(course):
 
 
 @pytest.fixture(scope="module")
-def published(course, run_cli, tmp_path_factory):
-    if not shutil.which("npm"):
-        pytest.skip("no npm on PATH")
-    folder = tmp_path_factory.mktemp("site")
-    done = run_cli("site", folder, "--lessons", course)
-    assert "Left out the lesson houses: it opens trainer" in done.stdout, done.stderr
-    with file_server(folder) as address:
+def published(built_site):
+    with file_server(built_site) as address:
         yield address
 
 
@@ -127,8 +81,9 @@ def test_a_lessons_table_opens_on_the_trainer_and_an_edit_is_taken_up(served, co
     page.goto(f"{served}/?lesson=houses")
     strip = page.get_by_role("region", name="Lesson")
     expect(strip.get_by_role("img", name="Met:", exact=True)).to_be_visible()
+    houses = (course / "2-houses.md").read_text()
     for goal, shown in [("r3 > 0.9", "line 9"), ("r2 > 1", "Now: validation R² 0.9")]:
-        (course / "2-houses.md").write_text(HOUSES.replace("r2 > 0.9", goal))
+        (course / "2-houses.md").write_text(houses.replace("r2 > 0.9", goal))
         page.reload()
         expect(page.get_by_text(shown)).to_be_visible()
         expect(strip).to_contain_text("Explain nearly all")
@@ -146,4 +101,6 @@ def test_a_step_can_change_the_view_and_the_strip_fits_a_phone(served, browser_p
     assert strip.bounding_box()["height"] < 768 / 5
     page.set_viewport_size({"width": 360, "height": 740})
     settle(page)
+    question, onward = strip.get_by_role("textbox"), button(strip, "Continue")
+    assert onward.bounding_box()["y"] > question.bounding_box()["y"]
     assert strip.evaluate("strip => strip.scrollWidth <= strip.clientWidth")

@@ -54,27 +54,10 @@ FRAMES_AT_REST = """async links => {
 KEPT_OFFLINE = "navigator.serviceWorker.controller?.state === 'activated'"
 
 
-def need(program, found):
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {program} on PATH")
-
-
-@pytest.fixture(scope="module")
-def archives():
-    need("npm", shutil.which("npm"))
-    return download_archives()
-
-
-@pytest.fixture(scope="module")
-def files(archives):
-    return site_files(archives)
-
-
 @pytest.fixture
-def root(files, tmp_path):
+def root(built_site, tmp_path):
     """The server's folder. The site is at PATH inside it."""
-    (tmp_path / "www" / PATH).mkdir(parents=True)
-    write_site(tmp_path / "www" / PATH, files)
+    shutil.copytree(built_site, tmp_path / "www" / PATH)
     return tmp_path / "www"
 
 
@@ -128,8 +111,9 @@ def assert_same_as_on_the_dashboard(answer):
     assert shared["code"].startswith("data:image/svg+xml")
 
 
-def test_the_output_has_its_licences_and_no_name_that_hosts_mishandle(files):
-    licences = files["licences.txt"].decode()
+def test_the_output_has_its_licences_and_no_name_that_hosts_mishandle(built_site):
+    files = [path.relative_to(built_site).as_posix() for path in built_site.rglob("*")]
+    licences = (built_site / "licences.txt").read_text("utf-8")
     for words in ("Mozilla Public License", "PYTHON SOFTWARE", "NumPy Dev", "segno", "Open Font"):
         assert words in licences
     assert not [name for name in files if name.endswith(".mjs") or re.search(r"(^|/)[._]", name)]
@@ -238,13 +222,13 @@ def test_it_works_in_an_iframe_of_another_origin(site, tmp_path, browser_page):
         expect(link).to_have_value(f"{site}/playground.html?seed=2&epoch=1")
 
 
-def test_it_works_offline_and_picks_up_a_new_version(archives, files, root, browser_page):
+def test_it_works_offline_and_picks_up_a_new_version(built_site, root, browser_page):
     page, port = browser_page, free_port()
     site = f"http://127.0.0.1:{port}/{PATH}"
     renamed = find_lesson("neuron")._replace(title="A <new> lesson")
-    newer = site_files(archives, Course(bundled=(renamed,)))
-    runtime = [name for name in files if name.startswith("runtime-")]
-    assert newer.keys() >= set(runtime)  # So that no visitor has to download it again.
+    newer = site_files(download_archives(), Course(bundled=(renamed,)))
+    runtime = [f"{path.parent.name}/{path.name}" for path in built_site.glob("runtime-*/*")]
+    assert runtime and newer.keys() >= set(runtime)  # So no visitor downloads it again.
     page.context.set_default_timeout(120_000)
 
     with file_server(root, port):
@@ -269,7 +253,8 @@ def test_it_works_offline_and_picks_up_a_new_version(archives, files, root, brow
 
 
 def test_firefox_plays_gives_the_same_runs_and_works_offline(root, tmp_path):
-    need("Firefox", find_firefox())
+    if not find_firefox():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Firefox on PATH")
     from marionette_driver import Wait
 
     def run(script, *arguments):
