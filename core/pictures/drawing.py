@@ -40,6 +40,12 @@ def ink(strokes: list[Array], side: int = SIDE) -> Array:
     return shifted(picture, *np.rint(side / 2 - centre).astype(int))
 
 
+def on_paper(drawing: str, side: int = SIDE, paper: float = 0) -> Array:
+    """Bytes, for a network whose pictures' usual level is `paper`. On light paper, ink is black."""
+    contrast = (0 if paper > 127 else 255) - paper
+    return np.rint(paper + contrast * ink(read_strokes(drawing), side)).astype(np.uint8)
+
+
 def shifted(pictures: Array, right: int, down: int = 0) -> Array:
     """Move pictures, whose last axes are rows and columns. Their edges fill the gap."""
     rows, columns = (np.arange(length) for length in pictures.shape[-2:])

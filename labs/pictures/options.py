@@ -12,6 +12,8 @@ UNITS = (0, 2, 4, 8, 16, 32, 64, 128)
 RATES = (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.03, 0.1, 0.3)
 EPOCHS = (1, 2, 4, 8, 12, 20, 30, 50, 100)
 
+RECIPE = ("conv", "layers", "rate", "epochs", "augment", "seed", "epoch")  # As a link has it.
+
 SET = segments("set", "Train on", {"digits": "Digits", "own": "Your pictures"})
 SEED = number("seed", "Seed", 0, 999_999, inline=True, help="Decides the split and the start.")
 AUGMENT = toggle(

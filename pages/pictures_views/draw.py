@@ -7,7 +7,7 @@ import numpy as np
 
 from thetalab.core.nn.arrays import Array
 from thetalab.core.pictures.digits import digits
-from thetalab.core.pictures.drawing import ink, read_strokes, shifted
+from thetalab.core.pictures.drawing import on_paper, read_strokes, shifted
 from thetalab.core.pictures.training.run import PictureRun
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.layout import Panel, bar, column, paragraph, row
@@ -123,10 +123,7 @@ def _checked(drawing: str) -> str:
 
 
 def _as_in_set(drawing: str, run: PictureRun) -> Array:
-    """On the usual background of the training pictures, in black if that is light."""
-    paper = run.preparation.centre[0]
-    inked = ink(read_strokes(drawing), run.pictures.shape.rows)[None]
-    return np.rint(paper + inked * ((0 if paper > 127 else 255) - paper))
+    return on_paper(drawing, run.pictures.shape.rows, run.preparation.centre[0])[None]
 
 
 def _answer(probabilities: Array, run: PictureRun) -> str:

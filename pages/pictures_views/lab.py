@@ -2,6 +2,7 @@
 
 import time
 import weakref
+from functools import partial
 
 from thetalab.core.errors import InputError
 from thetalab.core.pictures.digits import CREDIT, digits
@@ -77,10 +78,7 @@ class PicturesLab(Lab):
     def _controls(self) -> Panel | None:
         settings, pictures = self.settings, self.state.pictures(self.settings)
         suited, chosen = suited_recipe(pictures), "digits" if pictures is digits() else "own"
-
-        def choose(name: str) -> None:
-            settings.assign({"set": name, "epoch": None})
-
+        choose = partial(self.state.turn_to, settings)
         return card(
             "",
             self.control(options.SET, chosen, choose) if self.state.own else None,

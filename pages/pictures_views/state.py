@@ -1,6 +1,6 @@
 """What the Pictures page remembers for a visitor, and the ways in which that changes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from thetalab.core.pictures.picture_set import PictureSet
 from thetalab.core.pictures.training.recipe import PictureRecipe
 from thetalab.core.pictures.training.run import PictureRun
 from thetalab.core.pictures.training.suiting import suited_recipe
-from thetalab.labs.pictures.options import COMPARE, SET, epoch_in, recipe_in
+from thetalab.labs.pictures.options import COMPARE, RECIPE, SET, epoch_in, recipe_in
 from thetalab.labs.settings import Settings
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.state import state_of
@@ -30,6 +30,8 @@ class PicturesState:
     own_trial: PictureTrial | None = None  # The last on their pictures. It outlasts the digits'.
     epoch: int | None = None  # Where the link has the trial paused. None is its end.
     seconds: float = 0  # About how long the link's training takes.
+    recipe_of: str | None = None  # The set that the link's recipe was chosen for.
+    recipes: dict[str, dict[str, str | None]] = field(default_factory=dict)  # Put aside, by set.
 
     @property
     def holds_work(self) -> bool:
@@ -40,9 +42,19 @@ class PicturesState:
         wanted = settings.value(SET.name, "digits", SET.check)
         return self.own if self.own and wanted == "own" else digits()
 
+    def turn_to(self, settings: Settings, name: str) -> None:
+        """Each set keeps its own recipe, since an experiment on one would spoil the other."""
+        if self.recipe_of and self.recipe_of != name:
+            free = [each for each in RECIPE if each not in settings.hidden]
+            self.recipes[self.recipe_of] = {each: settings.values.get(each) for each in free}
+            settings.assign(dict.fromkeys(free) | self.recipes.pop(name, {}))
+        self.recipe_of = name
+        settings.assign({SET.name: "own" if name == "own" else None})
+
     def follow(self, settings: Settings) -> PictureTrial:
         """The trial that the link describes. The one before is dropped, which stops it."""
         pictures = self.pictures(settings)
+        self.recipe_of = "own" if pictures is self.own else "digits"
         recipe = recipe_in(settings, suited_recipe(pictures))
         epoch, trial = epoch_in(settings, recipe), self.trial
         other = replace(recipe, filters=() if recipe.filters else PictureRecipe.filters)
@@ -94,7 +106,15 @@ def use_pictures(pictures: PictureSet | None) -> None:
     state, controls = state_of(PicturesState), Controls("pictures")
     with controls.link.lock:
         state.own, state.trial, state.own_trial, state.rival = pictures, None, None, None
-        controls.assign({"set": "own" if pictures else None, "epoch": None})
+        state.turn_to(controls.link, "own" if pictures else "digits")
+        controls.assign({"epoch": None} if pictures else {})
+
+
+def switch_to(controls: Controls, name: str, **changes: object) -> None:
+    """Between the digits and the visitor's own pictures."""
+    with controls.link.lock:
+        state_of(PicturesState).turn_to(controls.link, name)
+        controls.assign(changes)
 
 
 def trained_run(controls: Controls) -> PictureRun | None:

@@ -102,9 +102,9 @@ class PictureTrial:
 
     def advance(self) -> bool:
         """Do a moment's work, and say whether there is more."""
-        if time.monotonic() < self._settled and not self.player:
-            time.sleep(PATIENCE_SECONDS)
-        elif not self.player:
+        if not self.player:
+            if time.monotonic() < self._settled:
+                return True
             self._making.watch()
             self._making.wait(PATIENCE_SECONDS)
             with _lock:

@@ -13,13 +13,17 @@ from PIL import Image
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import finish
 from thetalab.core.limits import GUESTS_ONLY_VARIABLE, MB
+from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.drawing import ink, read_strokes
 from thetalab.core.pictures.gathering import read_set
 from thetalab.core.pictures.reading import small_picture
 from thetalab.core.pictures.training.splitting import split_pictures
+from thetalab.core.pictures.training.suiting import suited_recipe
 from thetalab.core.reading.listing import MemoryFile
+from thetalab.pages.pictures_views.own import use
 from thetalab.pages.pictures_views.own.archive import archive_bytes
 from thetalab.pages.pictures_views.own.collection import Collection
+from thetalab.pages.pictures_views.own.state import NEW
 from thetalab.server import uploads
 
 PICTURES = [small_picture(f"{seed}.png", scene("red", seed)) for seed in range(24)]
@@ -64,6 +68,17 @@ def test_the_downloaded_zip_gives_the_same_set_again():
     assert again.classes == ("Café", "up_down")
     for part in ("pixels", "labels", "groups"):
         assert np.array_equal(getattr(again, part), getattr(finish(collection.gathering()), part))
+
+
+def test_the_downloaded_zip_keeps_the_order_after_a_folder_is_renamed():
+    folders = {
+        name: [one._replace(name=f"set.zip/{name}/{one.name}") for one in PICTURES[at::2]]
+        for at, name in enumerate(["cats", "dogs"])
+    }
+    collection = Collection().with_folders(folders)
+    collection = collection.renamed(collection.classes[0].number, "zebras")
+    again = finish(read_set([MemoryFile("again.zip", archive_bytes(collection))]))
+    assert np.array_equal(again.pixels, finish(collection.gathering()).pixels)
 
 
 def test_drawings_that_look_alike_come_back_as_separate_examples():
@@ -239,3 +254,48 @@ def test_a_class_of_copies_is_refused_by_name(app):
     press(app, "Train on these")
     until(app, lambda: app.error)
     assert "“copies”" in app.error[0].value
+
+
+def link(app):
+    return app.session_state["state:ShellState"].links["pictures"]
+
+
+def test_an_experiment_on_the_digits_does_not_spoil_a_run_on_own_pictures(app):
+    upload(app, {"set.zip": zipped(colour_files(8))})
+    experiment = {"conv": "0", "rate": "0.3", "epochs": "1"}
+    link(app).assign(experiment)
+    app.button_group(key="pictures:view").set_value("draw").run()
+    app.button_group(key="pictures:view").set_value("data").run()
+    train(app)
+    state = app.session_state["state:PicturesState"]
+    trial = state.trial
+    assert trial.recipe == suited_recipe(state.own)
+    app.button_group(key="pictures:set").set_value("digits").run()
+    assert experiment.items() <= link(app).values.items()
+    app.button_group(key="pictures:set").set_value("own").run()
+    assert state.trial is trial
+
+
+def test_a_recipe_that_came_with_the_link_is_used_on_own_pictures(open_app, monkeypatch):
+    monkeypatch.setattr(uploads, "release_upload", lambda *_: None)
+    app = open_app("pictures", view="data", epochs="2")
+    upload(app, {"set.zip": zipped(colour_files(4))})
+    train(app)
+    assert app.session_state["state:PicturesState"].trial.recipe.epochs == 2
+
+
+def test_a_drawing_is_dark_for_a_network_that_learnt_from_white_paper(app, monkeypatch):
+    drawings = {
+        f"{digit}/{at}.png": encoded(255 - digits().pixels[500 * digit + at, 0])
+        for digit in (0, 1)
+        for at in range(10)
+    }
+    upload(app, {"paper.zip": zipped(drawings)})
+    train(app)
+    shown = []
+    monkeypatch.setattr(use, "show_panels", lambda panel, _: shown.append(panel))
+    own(app).trying = "draw"
+    for digit, drawing in enumerate(["90,0,180,80,180,220,90,300,0,220,0,80,90,0", "50,0,50,900"]):
+        own(app).drawings[NEW] = drawing
+        app.button_group(key="pictures:view").set_value("use").run()
+        assert shown[-1]["panels"][0]["text"] == f"It answers “{digit}”."

@@ -116,11 +116,13 @@ class Collection:
 
     def gathering(self) -> Generator[Step, None, PictureSet]:
         """The set to train on, in the order that class folders would give. No class is empty."""
-        samples = self.samples.values()
+        labelled = [(own.name, one.picture) for own in self.classes for one in own.samples]
+        if not all(f"/{name}/" in f"/{picture.name}" for name, picture in labelled):
+            labelled = [(name, _filed(picture, name)) for name, picture in labelled]
         pictures = yield from gather(
-            [_filed(one.picture, own.name) for own in self.classes for one in own.samples],
-            [own.name for own in self.classes for _ in own.samples],
-            [sample.take if sample.picture.burst else -1 for sample in samples],
+            [picture for _, picture in labelled],
+            [name for name, _ in labelled],
+            [one.take if one.picture.burst else -1 for one in self.samples.values()],
         )
         check_classes(pictures)
         return pictures
@@ -131,7 +133,7 @@ class Collection:
 
 
 def _filed(picture: SmallPicture, folder: str) -> SmallPicture:
-    return picture if "/" in picture.name else picture._replace(name=f"{folder}/{picture.name}")
+    return picture._replace(name=f"{folder}/{picture.name}")
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,6 +1,7 @@
 """Your pictures: make classes, fill them, and start training."""
 
 from collections import defaultdict
+from functools import partial
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from thetalab.core.pictures.gathering import MOST_CLASSES
 from thetalab.core.pictures.reading import SmallPicture, folder_classes
 from thetalab.core.pictures.training.splitting import FEWEST_GROUPS
 from thetalab.core.tables.text import listed
-from thetalab.pages.pictures_views.state import PicturesState, use_pictures
+from thetalab.pages.pictures_views.state import PicturesState, switch_to, use_pictures
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import forget_job, run_job
 from thetalab.pages.ui.state import state_of
@@ -112,9 +113,8 @@ def _show_training(controls: Controls) -> None:
         )
     with st.container(horizontal=True):
         if state_of(PicturesState).own:
-            back = {"set": None, "epoch": None, "view": None}
-            about = "Your pictures stay here."
-            st.button("Back to the digits", help=about, on_click=controls.assign, args=(back,))
+            back = partial(switch_to, controls, "digits", view=None)
+            st.button("Back to the digits", help="Your pictures stay here.", on_click=back)
         if collection.samples:
             offer_archive(collection)
             st.button("Remove all", type="tertiary", icon=":material/delete:", on_click=_clear)

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Generator
 from functools import partial
 
-import numpy as np
 import streamlit as st
 from PIL import Image
 
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, finish
-from thetalab.core.pictures.drawing import SIDE, ink, read_strokes
+from thetalab.core.pictures.drawing import SIDE, on_paper, read_strokes
 from thetalab.core.pictures.picture_set import USUAL_SIDE, Skipped
 from thetalab.core.pictures.reading import SmallPicture, read_pictures, small_picture
 from thetalab.core.pictures.reading.shrinking import BLANK
@@ -51,12 +50,13 @@ def show_pad(key: str, place: int, title: str, add: Callable[[str], None] | None
     show(pad | {"footer": buttons}, key, actions | {"add": add} if add else actions)
 
 
-def from_pad(place: int, name: str) -> list[SmallPicture]:
+def from_pad(place: int, name: str, side: int = SIDE, paper: float = 0) -> list[SmallPicture]:
     """What is on the pad, if anything is."""
-    strokes = read_strokes(own_state().drawings.get(place, ""))
-    shades = np.rint(255 * ink(strokes, SIDE)).astype(np.uint8)
+    if not read_strokes(drawing := own_state().drawings.get(place, "")):
+        return []
+    image = Image.fromarray(on_paper(drawing, side, paper))
     # As a burst of its own, it is not taken for the next frame of the drawing before it.
-    return [small_picture(name, Image.fromarray(shades))._replace(burst=name)] if strokes else []
+    return [small_picture(name, image)._replace(burst=name)]
 
 
 def receive_upload(

@@ -12,7 +12,12 @@ from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.training.diagnosis import diagnose
 from thetalab.core.pictures.training.run import PictureRun, PictureScores
 from thetalab.core.tables.diagnosis import Finding
-from thetalab.pages.pictures_views.state import PicturesState, current_pictures, trained_run
+from thetalab.pages.pictures_views.state import (
+    PicturesState,
+    current_pictures,
+    switch_to,
+    trained_run,
+)
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import run_job
 from thetalab.pages.ui.state import state_of
@@ -57,7 +62,7 @@ def _show_origin(controls: Controls) -> None:
             "digits",
             "segments",
             label_visibility="collapsed",
-            on_change=lambda: controls.assign({"epoch": None}),
+            on_change=lambda: switch_to(controls, controls.link.values.get("set", "digits")),
         )
     if current_pictures(controls) is not digits():
         is_behind = state.trained != state.collection.contents

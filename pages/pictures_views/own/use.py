@@ -1,6 +1,7 @@
 """Use it: classify new pictures, take the model away, and load one back."""
 
 from functools import partial
+from statistics import fmean
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from thetalab.core.model import Model, model_bytes
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.predicting import UNFAMILIAR, Answers, classify, load_picture_model
 from thetalab.core.pictures.predicting.report import report, report_csv
+from thetalab.core.pictures.preparation import preparation_of
 from thetalab.core.pictures.reading import SmallPicture
 from thetalab.core.pictures.reading.shrinking import BLANK
 from thetalab.core.tables.text import listed, quoted
@@ -133,7 +135,9 @@ def _show_live(model: Model, source: str) -> None:
             show_camera("pictures:watching", look, watches=True)
         else:
             show_pad("pictures:trying:pad", NEW, "Draw something")
-    pictures = state.frame if source == "camera" else from_pad(NEW, "drawing")
+    shape, centre, _ = preparation_of(model)
+    drawn = partial(from_pad, NEW, "drawing", shape.rows, fmean(centre))
+    pictures = state.frame if source == "camera" else drawn()
     answer = _answer(model, finish(classify(model, pictures)), 0) if pictures else None
     with answered:
         show_panels(answer or paragraph("The answer will appear here.", "faint"), "pictures:live")
