@@ -17,6 +17,7 @@ from thetalab.core.scans.scan_model import features_of
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.findings import show_reasons
+from thetalab.pages.ui.live.corner import saving_images
 from thetalab.pages.ui.text import prose, show_error
 
 from .drawing.card import show_card
@@ -179,4 +180,5 @@ def _show_weights(model: Model) -> None:
         f"Each picture is one unit, the most influential first. {reads} under blue "
         "raises the unit's output; under orange, lowers it."
     )
-    st.image([weights_picture(weights) for weights in hidden_weights(model)], output_format="PNG")
+    pictures = [weights_picture(weights) for weights in hidden_weights(model)]
+    saving_images("The hidden units' weights", "weights").image(pictures, output_format="PNG")

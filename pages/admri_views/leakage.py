@@ -10,6 +10,7 @@ from thetalab.core.scans.training.leakage import Leakage, SplitResult, leakage_l
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import job_failed, run_job
+from thetalab.pages.ui.live.corner import saving_images
 
 from .drawing.held_out import show_headline
 from .drawing.pictures import show_scan
@@ -77,15 +78,16 @@ def _show_lesson(lesson: Leakage, scans: ScanSet, people: People, random_labels:
                         trial.confusion, scans.classes, key=title, per_class=False, caption=title
                     )
                 with st.container(width=200):
-                    _show_neighbour(trial, scans, people)
+                    _show_neighbour(title, trial, scans, people)
     if lesson.by_person and not people.doubt:
         st.markdown(_moral(lesson.by_slice, lesson.by_person, people, random_labels))
 
 
-def _show_neighbour(trial: SplitResult, scans: ScanSet, people: People) -> None:
+def _show_neighbour(split: str, trial: SplitResult, scans: ScanSet, people: People) -> None:
     place = mri_state().leakage_example % len(trial.neighbours)
     test, train, likeness = trial.neighbours[place]
-    with st.container(horizontal=True, gap="xsmall"):
+    pair = saving_images(f"{split}: the nearest training slice", f"{split}:nearest")
+    with pair.container(horizontal=True, gap="xsmall"):
         for row, title in ((test, "Test slice"), (train, "Nearest")):
             with st.container(width=96):
                 show_scan(scans.plain[row] if scans.refusals[row] else scans.aligned[row], title)

@@ -18,6 +18,7 @@ from thetalab.labs.panels.layout import table
 from thetalab.labs.panels.packing import pack
 from thetalab.labs.panels.plots import axis, cost_curves, field, line, marks, plot
 from thetalab.pages.ui.confusion import confusion_panel
+from thetalab.pages.ui.gallery import Tile, gallery, share_bars
 
 SAVE = "Save as image or CSV"
 IMAGE, NUMBERS = "Image (PNG)", "Numbers (CSV)"
@@ -142,6 +143,51 @@ def test_each_kind_of_panel(drawn):
     ]
     for panel in (matrix, lines, diagram, surface):
         assert_fit_for_paper(pixels_of(drawn(panel)))
+
+
+def test_a_pictures_answer(drawn):
+    page = drawn(share_bars(["=cat", "dog"], np.array([0.25, 0.75])))
+    assert rows_of(page) == [["Class", "Probability"], ["'=cat", "0.25"], ["dog", "0.75"]]
+    assert_fit_for_paper(bars := pixels_of(page))
+    assert count(bars, BLUE) == pytest.approx(0.75 * 360 * 18 * 3**2, rel=0.05)
+
+    tiles = {at: Tile(Image.new("RGB", (4, 4), each), "") for at, each in enumerate([BLUE, SKY])}
+    assert_fit_for_paper(both := pixels_of(drawn(gallery("Two", tiles, 4))))
+    assert count(both, BLUE) == count(both, SKY) == 900**2
+
+    grid = {"label": "Filter", "columns": 2, "texts": ["1.00", "−.308", "0", "2.50"]}
+    items = [grid, "→", {"label": "z", "text": "−1.20"}]
+    page = drawn({"kind": "workings", "title": "Map 1", "words": "", "items": items})
+    assert list(map(",".join, rows_of(page)[2:])) == [
+        *("Filter,1,2,-.308", "Filter,2,1,0", "Filter,2,2,2.50", "z,1,1,-1.20")
+    ]
+    assert_fit_for_paper(pixels_of(page))
+
+
+def test_the_pictures_report_agrees_with_its_page(server, browser_page):
+    page = browser_page
+    page.goto(f"{server}/pictures?view=results")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Report").click()
+    accuracy, interval, _ = page.get_by_test_id("stMetricValue").all_inner_texts()
+    assert f"<td>{accuracy}</td><td>{interval}</td>" in started.value.path().read_text("utf-8")
+
+
+def test_a_scans_card(server, browser_page):
+    page = browser_page
+    page.goto(f"{server}/admri")
+    page.get_by_role("radio", name="Mild", exact=True).click()
+    page.get_by_text("What pushed it").wait_for()
+    settle(page)
+    expect(button(page, SAVE)).to_have_count(3)
+    *people, (name, own) = rows_of(page, 0)[1:]
+    assert len(people) == 200 and name == "This scan"
+    lower = sum(float(value) < float(own) for _, value in people)
+    expect(page.get_by_text(f"than {lower} of 200 people")).to_be_visible()
+    assert_fit_for_paper(scans := pixels_of(page, 1))
+    assert count(scans, (0, 0, 0)) > 100_000
+    shown = page.locator(".stHtml :is(th, td)").all_text_contents()
+    assert [cell for row in rows_of(page, 2) for cell in row] == shown
 
 
 def test_the_trainers_charts_and_report_agree_with_its_page(server, browser_page):

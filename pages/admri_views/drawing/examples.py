@@ -11,6 +11,7 @@ from thetalab.core.scans.predicting.standing import cohort_of
 from thetalab.core.scans.training.scores import held_out_of
 from thetalab.pages.admri_views.kept.models import TITLES, compared
 from thetalab.pages.ui.controls import Controls
+from thetalab.pages.ui.live.corner import saving_images
 from thetalab.pages.ui.text import prose
 
 from .card import show_card
@@ -48,12 +49,12 @@ def _show_all(model: Model) -> None:
         st.subheader("What there is to see: fluid where there was brain", anchor=False)
         pictures, words = st.columns([3, 2], gap="medium")
         words.markdown(_LESSON)
-        with pictures, st.grid(4, min_column_width=50):
+        with pictures, saving_images("Average scans", "averages").grid(4, min_column_width=50):
             for name, average in zip(CLASSES, average_scans().aligned, strict=True):
                 show_scan(average, name)
         if model.classes == CLASSES and (cohort := cohort_of(model)):
             everyone = cohort.place([1, 0, 0, 0])
-            show_strip(everyone, placed=False)
+            show_strip(everyone, "everyone", placed=False)
             st.caption(f"{prose(about_the_dots(everyone))} {_LINES}")
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from thetalab.core.scans.scan_set import VolumeRecord
+from thetalab.pages.ui.live.corner import saving_images
 from thetalab.pages.ui.text import prose
 
 from .pictures import show_scan, with_outline
@@ -14,10 +15,11 @@ _JUDGE = (
 _REFUSED = "**The outline** shows what was taken for the brain."
 
 
-def show_volume(record: VolumeRecord, answered: bool) -> None:
+def show_volume(record: VolumeRecord, answered: bool, key: str) -> None:
     if record.outlines:
         st.markdown(_JUDGE if answered else _REFUSED)
-        with st.grid(len(record.outlines), min_column_width=85):
+        pictures = saving_images("The brain's outline", f"{key}:outlines")
+        with pictures.grid(len(record.outlines), min_column_width=85):
             for caption, pixels, brain in record.outlines:
                 show_scan(with_outline(pixels, brain), caption, framed=True)
     if record.notes:
