@@ -2,41 +2,55 @@
 
 import streamlit as st
 
-from thetalab.core.lessons import CAUTION, INTRODUCTION, WORKBENCHES
-from thetalab.core.lessons.lesson import Lesson
+from thetalab.core.lessons import CAUTION, INTRODUCTION, MOTTO, WORKBENCHES
+from thetalab.pages.home_views.markup import STYLE, film, lesson_face, workbench_face
+from thetalab.pages.home_views.served import PICTURES
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.shell.header import header
 from thetalab.pages.ui.shell.lesson import current_shelf, page_link
 from thetalab.pages.ui.text import prose
 
-
-def show_card(lesson: Lesson, badge: str, label: str) -> None:
-    with st.container(border=True, gap="xxsmall", height="stretch"):
-        st.markdown(f"{badge} **{prose(lesson.title)}**  \n{prose(lesson.summary)}")
-        page = lesson.steps[0].page
-        page_link(page, label, icon=":material/play_circle:", query_params=lesson.link)
+OWN_DATA = {
+    "trainer": ("Your own table", ":material/table:"),
+    "pictures": ("Your own pictures", ":material/add_photo_alternate:"),
+}
 
 
+def show_card(key: str, face: str, page: str, label: str, link: dict[str, str] | None) -> None:
+    with st.container(key=f"home-card-{key}", gap=None, height="stretch"):
+        st.html(face)
+        page_link(page, label, query_params=link)
+
+
+st.html(STYLE)
 with header(Controls("home"), "Theta Lab"):
     pass
-st.markdown(INTRODUCTION)
+
+with st.container(key="home-banner"):
+    with st.container(key="home-welcome", gap="xsmall"):
+        st.html(f'<p class="motto">{MOTTO}</p>')
+        st.markdown(INTRODUCTION)
+        with st.container(horizontal=True, gap="xsmall"):
+            for page, (label, icon) in OWN_DATA.items():
+                page_link(page, label, icon=icon, query_params={"view": "data"})
+    st.html(film(PICTURES.address))
 
 course = current_shelf().course
 if course.teachers:
     st.header("Your course", anchor=False)
-    with st.grid(3, min_column_width=260):
-        for lesson in course.teachers:
-            show_card(lesson, "", f"Start {prose(lesson.title)}")
+    with st.container(key="home-cards-course"):
+        for number, lesson in enumerate(course.teachers):
+            face, page = lesson_face(PICTURES.address, lesson, bundled=False), lesson.steps[0].page
+            show_card(f"course-{number}", face, page, f"Start {prose(lesson.title)}", lesson.link)
 
 st.header("Start with a five-minute lesson", anchor=False)
-with st.grid(4, min_column_width=240):
+with st.container(key="home-cards-lessons"):
     for number, lesson in enumerate(course.bundled, start=1):
-        show_card(lesson, f":blue-badge[{number}]", f"Start lesson {number}")
+        face, page = lesson_face(PICTURES.address, lesson), lesson.steps[0].page
+        show_card(f"lesson-{number}", face, page, f"Start lesson {number}", lesson.link)
 
 st.header("Or explore", anchor=False)
-with st.grid(len(WORKBENCHES), min_column_width=200):
-    for page, (title, summary) in WORKBENCHES.items():
-        with st.container(border=True, gap="xxsmall", height="stretch"):
-            st.markdown(f"**{title}**  \n{summary}")
-            page_link(page, "Open", icon=":material/arrow_forward:")
+with st.container(key="home-cards-workbenches"):
+    for page, (title, _) in WORKBENCHES.items():
+        show_card(page, workbench_face(PICTURES.address, page), page, f"Open {title}", None)
 st.caption(CAUTION)

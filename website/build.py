@@ -17,6 +17,7 @@ from thetalab.course import read_course
 from thetalab.labs.lessons.guide import Guide
 from thetalab.labs.lessons.strip import Strip
 from thetalab.labs.settings import Settings
+from thetalab.pages.home_views import markup
 
 from .bytecode import with_bytecode
 from .in_browser import COURSE, LABS
@@ -65,6 +66,7 @@ def site_files(archives: Mapping[str, bytes], course: Course | None = None) -> F
         "pages": PAGES,
         "titles": {"home": "Home"} | {page: lessons.WORKBENCHES[page][0] for page in LABS},
         "words": lessons,
+        "markup": markup,
         "course": course,
         "links": {lesson.name: _link(lesson) for lesson in runnable.lessons},
         "first_frames": first_frames,
@@ -103,7 +105,8 @@ def _web_files() -> Files:
     own = _read(HERE / "web", "*.js", "*.css")
     del own[WORKER]
     logo = _read(ROOT / "pages/ui/shell", "logo.svg")
-    return {f"board/{name}": data for name, data in board.items()} | own | logo
+    home = _read(markup.STYLE.parent, "home.css", "pictures/*")
+    return {f"board/{name}": data for name, data in board.items()} | own | logo | home
 
 
 def _licences(archives: Mapping[str, bytes]) -> bytes:

@@ -3,10 +3,8 @@
 The home page's words are here too, because the dashboard and the static site share them.
 """
 
-INTRODUCTION = (
-    "Learn how neural networks work by handling real ones. "
-    "A network is a set of numbers called **thetas**, and here you can reach every one."
-)
+MOTTO = "Learn how neural networks work by handling real ones."
+INTRODUCTION = "A network is a set of numbers called **thetas**, and here you can reach every one."
 CAUTION = "For teaching, never for diagnosis."
 WORKBENCHES = {
     "gates": ("Logic gates", "Set every theta by hand, then step through learning."),
