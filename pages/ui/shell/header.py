@@ -18,7 +18,7 @@ from .share import share_dialog
 def header(controls: Controls, title: str) -> Iterator[None]:
     """The title, then whatever the `with` block draws, then Present and Share; and any lesson."""
     presenting = state_of(ShellState).presenting
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="header"):
         st.title(title, anchor=False, width="content")
         yield
         st.space("stretch")
