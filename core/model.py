@@ -81,10 +81,15 @@ def load_model(source: str | os.PathLike[str] | bytes, kind: str | None = None) 
         raise InputError(f"Cannot open {error.filename}: {error.strerror}.") from error
     except Exception as error:  # A damaged zip, array or manifest can raise almost anything.
         raise InputError("This is not a Theta Lab model file, or it is damaged.") from error
-    if kind and model.kind != kind:
+    if kind:
+        check_kind(model, kind)
+    return model
+
+
+def check_kind(model: Model, kind: str) -> None:
+    if model.kind != kind:
         needs = KINDS[model.kind]
         raise InputError(f"This model was trained on {needs}, and can only be used on {needs}.")
-    return model
 
 
 def _read(file: zipfile.ZipFile) -> Model:

@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -160,6 +161,13 @@ def test_a_number_names_a_column_as_pandas_does():
     assert core.prepare(frame.set_axis([5, 6, 2, 1], axis=1), target=2).target == "2"
     with pytest.raises(core.InputError, match="No column is called 3"):
         core.prepare(frame.add_prefix("m"), target=3)
+
+
+@pytest.mark.parametrize("kind", ["scans", "pictures"])
+def test_a_model_of_another_kind_is_refused_by_its_kind(kind):
+    model = replace(core.train("wdbc", epochs=1).model(), kind=kind)
+    with pytest.raises(core.InputError, match=f"can only be used on {kind}"):
+        core.predict(model, "wdbc")
 
 
 def test_a_flat_list_is_one_row_for_a_model_of_several_inputs():

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, TypeAdapter, model_validator
 
 from thetalab.core.errors import InputError
-from thetalab.core.model import Model
+from thetalab.core.model import Model, check_kind
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.text import find_labels
 
@@ -81,8 +81,7 @@ class Preprocessing(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        if model.kind != "table":
-            raise InputError("This model was trained on scans, and can only be used on scans.")
+        check_kind(model, "table")
         try:
             found = cls.model_validate(model.preprocessing)
             found._check_against(model)
