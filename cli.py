@@ -1,6 +1,8 @@
 """The `thetalab` command."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -16,6 +18,7 @@ class OneLineParser(argparse.ArgumentParser):
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Or Python's exit would search all that was imported for garbage.
     for stream in (sys.stdout, sys.stderr):  # On Windows, a pipe would get a legacy code page.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     parser = OneLineParser(

@@ -55,10 +55,11 @@ class Batch(NamedTuple):
             yield self
             return
         order = random.permutation(len(shares))
+        by_example = np.ascontiguousarray(inputs.T)  # Whole rows are the quickest to pick out.
         for at in range(0, len(order), size):
             some = order[at : at + size]
             scale = len(order) / len(some)  # A mini-batch stands in for all the examples.
-            yield Batch(inputs[:, some], y[:, some], shares[some] * scale)
+            yield Batch(by_example.take(some, axis=0).T, y[:, some], shares[some] * scale)
 
     def blocks(self, size: int) -> list["Batch"]:
         """Pieces whose costs and gradients add up to this batch's."""

@@ -25,6 +25,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _OTHER_FORMATS = ("{", "[{", "[[", "[\n", "<!", "<?", "<html", "%PDF")
 _SAMPLE_CHARACTERS = 20_000
 _LONG_CELL = re.compile(r'([^,;\t|"\n]{30})[^,;\t|"\n]+')
+_ALIKE_DIGITS = str.maketrans("23456789", "11111111")
 _DETECTING = threading.Lock()  # CleverCSV changes a global setting while it works.
 
 
@@ -81,6 +82,7 @@ def _separator(sample: str) -> str:
         raise InputError("The file is empty.")
     # CleverCSV fails on a NUL, and can take minutes over a very long cell.
     sample = _LONG_CELL.sub(r"\1", sample.replace("\0", ""))
+    sample = sample.translate(_ALIKE_DIGITS)  # It works out the type of each different cell.
     with _DETECTING:
         dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|", method="consistency")
     return (dialect and dialect.delimiter) or ","
@@ -90,7 +92,7 @@ def _row_lengths(text: TextIO, separator: str) -> list[int]:
     """Counted first, since pandas fills up a short row without a word, and knows no limits."""
     rows = csv.reader(_rewound(text), delimiter=separator, skipinitialspace=True)
     lengths: list[int] = []
-    while batch := [len(row) for row in islice(rows, 1000)]:
+    while batch := list(map(len, islice(rows, 1000))):
         lengths += batch
         check_size(len(lengths) - HEAD_ROWS, statistics.mode(batch) or 1)
     # Every row will be as long as the longest, which may well be a title with many commas.
