@@ -83,7 +83,8 @@ def _read(path: str, method: str) -> tuple["ScanSet", list[str]]:
     if scans.classes != CLASSES:
         warnings.append(_OTHER_CLASSES)
     if len(scans) < len(found):
-        warnings.append(f"Left out {len(found) - len(scans):,} scans that are in no class folder.")
+        loose = len(found) - len(scans)
+        warnings.append(f"Left out {loose:,} of {len(found):,} scans for being in no class folder.")
     if method != "tutorial":  # which reads the whole picture, not a brain cut from it
         scans, note = with_one_brain(scans)
         warnings += [note] if note else []

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from thetalab.core.errors import InputError
 
-from .labels import CLASSES, UNLABELLED
+from .labels import CLASSES, UNLABELLED, lie_loose
 
 Pixels = NDArray[np.uint8]
 Rows = NDArray[np.integer] | NDArray[np.bool_] | Sequence[int] | slice
@@ -114,13 +114,18 @@ class ScanSet:
         )
 
     def labelled(self) -> "ScanSet":
-        """The scans that have a class. Folders with other names become classes of their own."""
+        """The scans that have a class. Folders with other names become classes of their own.
+
+        A scan that lies beside such folders is left out, since it is in none of them.
+        """
         self.require_some()
         known = self.labels != UNLABELLED
         if known.all():
             return self
         if len(np.unique(self.labels[known])) > 1:
             return self.take(known)
+        if (loose := np.array(lie_loose(self.names)) & ~known).any():
+            return self.take(~loose).labelled()
         folders = [PurePosixPath(name).parent.name for name in self.names]
         classes, labels = np.unique(folders, return_inverse=True)
         if len(classes) < 2:

@@ -309,10 +309,13 @@ def test_the_command_reports_and_saves(run_cli, tmp_path):
 
 
 def test_the_command_still_trains_other_classes_and_points_to_pictures(run_cli, tmp_path):
-    (scans := tmp_path / "scans.zip").write_bytes(zipped(files(("cats", "dogs"))))
+    pets = files(("cats", "dogs"))
+    (scans := tmp_path / "scans.zip").write_bytes(
+        zipped(pets | {"cover.png": next(iter(pets.values()))})
+    )
     (blank := tmp_path / "blank.png").write_bytes(saved(Image.new("L", (99, 99))))
     done = run_cli("train-scans", scans, "--out", tmp_path / "model.npz")
-    assert "train-pictures" in done.stderr
+    assert "train-pictures" in done.stderr and "no class folder" in done.stderr
     assert load_scan_model(tmp_path / "model.npz").classes == ("cats", "dogs")
     assert "train-pictures" in run_cli("classify", blank).stdout
 
