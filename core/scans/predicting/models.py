@@ -49,8 +49,7 @@ def age_finding(name: str) -> str:
         "age in healthy brains too. This network ranks a new person with dementia above one "
         f"without {area:.0%} of the time, which is an AUC of {area:.2f}. Without the younger "
         f"people that could be as low as {least_auc_without(held_out, YOUNGER_CONTROLS):.2f}. "
-        "This is the worst case, since the set does not say who they are. An earlier calibrated "
-        "network, measured without them, fell from 0.77 to 0.69."
+        "This is the worst case, since the set does not say who they are."
     )
 
 

@@ -37,7 +37,7 @@ _PARTS_OF_A_TABLE = {
 _DAMAGED = "The pickle is damaged, or is not a pandas DataFrame."
 _PIXELS = math.prod(PLAIN_SHAPE)
 _NUMBERED = {str(number): CLASSES.index(name) for number, name in enumerate(CLASSIC_ORDER, 1)}
-ROUGH = "read from only 50 x 50 pixels, at which calibrated can be 15 points out"
+ROUGH = "read from only 50 x 50 pixels, which can move a calibrated probability by 20 points"
 
 
 def is_pickle(name: str, data: bytes) -> bool:
