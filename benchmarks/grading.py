@@ -57,7 +57,7 @@ def marking(folder: Path, title: str, students: int, steps: list[tuple[str, str,
         attempts = {step.goals[0].key: attempt_at(lesson, step, name) for step in lesson.steps}
         data = write_hand_in(lesson.name, lesson.fingerprint, name, {"Why?": name}, attempts)
         (folder / hand_in_name(lesson.name, name)).write_bytes(data)
-    return timed(file, folder, title, students)
+    return time_marking(file, folder, title, students)
 
 
 def convolution_lesson(folder: Path) -> Row:
@@ -71,10 +71,10 @@ def convolution_lesson(folder: Path) -> Row:
         name = f"Student {number}"
         data = write_hand_in(lesson.name, lesson.fingerprint, name, {}, attempts[number % 12])
         (folder / hand_in_name(lesson.name, name)).write_bytes(data)
-    return timed(lesson.name, folder, "our convolution lesson, in 12 different runs", 120)
+    return time_marking(lesson.name, folder, "our convolution lesson, in 12 different runs", 120)
 
 
-def timed(file: Path | str, folder: Path, title: str, students: int) -> Row:
+def time_marking(file: Path | str, folder: Path, title: str, students: int) -> Row:
     size = max(each.stat().st_size for each in folder.glob("*.json"))
     began, before = time.perf_counter(), os.times()
     command = [*THETALAB, "grade", file, folder, "--json"]
@@ -92,12 +92,8 @@ def timed(file: Path | str, folder: Path, title: str, students: int) -> Row:
 def rounding() -> Iterator[Row]:
     """Each goal is one that the browser's run meets with nothing to spare."""
     runs = [random_run(seed) for seed in range(RUNS)]
-    yield from compared(runs, ends_in_a_browser(runs))
-
-
-def compared(runs: list[tuple[str, str]], ends: list[tuple[dict, Attempt]]) -> Iterator[Row]:
     gaps, accuracies, credited, by_replay = [], [], 0, 0
-    for (page, _), (values, attempt) in zip(runs, ends, strict=True):
+    for (page, _), (values, attempt) in zip(runs, ends_in_a_browser(runs), strict=True):
         link, goal = dict(parse_qsl(attempt["link"])), tightest_goal(values)
         run = Replayer().open(page, link)
         list(run.train())

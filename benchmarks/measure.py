@@ -1,11 +1,13 @@
 """Timing contenders in turn, and the rows that report it."""
 
+import os
 import statistics
 import subprocess
 import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness import THETALAB
@@ -27,6 +29,14 @@ class Row(NamedTuple):
     target: str = ""
     met: bool | None = None
     memory: str = ""
+
+
+NO_PUBLIC_SET = Row("The public MRI set", "skipped: THETALAB_TEST_DATA is not set")
+
+
+def public_set() -> Path | None:
+    folder = os.environ.get("THETALAB_TEST_DATA")
+    return Path(folder, "admri", "admri.zip") if folder else None
 
 
 def race(

@@ -1,27 +1,36 @@
 """From scan files to answers."""
 
 import io
-import os
 import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import psutil
 from harness import THETALAB
 from PIL import Image
 
-from benchmarks.measure import US, Row, compared, duration, peak_memory, race, timed
 from thetalab.core.jobs import finish
 from thetalab.core.scans.predicting.classify import classify_files
 from thetalab.core.scans.predicting.evaluation import evaluate
 from thetalab.core.scans.predicting.models import SHIPPED, shipped_model
 from thetalab.core.scans.predicting.report import report_csv
+
+from .measure import (
+    NO_PUBLIC_SET,
+    US,
+    Row,
+    compared,
+    duration,
+    peak_memory,
+    public_set,
+    race,
+    run_command,
+    timed,
+)
 
 LOOP = "Pillow loop"
 HEADS = {
@@ -31,15 +40,14 @@ HEADS = {
 
 
 def rows() -> Iterator[Row]:
-    if not os.environ.get("THETALAB_TEST_DATA"):
-        yield Row("Reading scans", "skipped: THETALAB_TEST_DATA is not set")
+    if not (public := public_set()):
+        yield NO_PUBLIC_SET
         return
-    public = Path(os.environ["THETALAB_TEST_DATA"]) / "admri" / "admri.zip"
     for name in SHIPPED:
         yield _whole_zip(public, name)
     with tempfile.TemporaryDirectory() as folder:
         yield _one_scan(public, Path(folder))
-        yield _ten_times(public, Path(folder))
+    yield _ten_times(public)
     for name, work in HEADS.items():
         yield timed(work, partial(_answer, public.parents[1] / "heads" / name))
     classified = finish(classify_files(shipped_model("calibrated"), [public]))
@@ -99,16 +107,8 @@ def _one_scan(public: Path, folder: Path) -> Row:
     )
 
 
-def _ten_times(public: Path, folder: Path) -> Row:
-    table, started = folder / "predictions.csv", time.perf_counter()
-    with table.open("w") as output:
-        command = [*THETALAB, "classify", *[str(public)] * 10, "--csv"]
-        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        peak = 0
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
-    seconds = duration(time.perf_counter() - started)
-    assert table.read_text().count("\n") == 64_001
-    memory = f"{peak / 2**20:,.0f} MB resident"
-    return Row("`thetalab classify`, 64,000 scans", seconds, "", "under 3 GB", peak < 3e9, memory)
+def _ten_times(public: Path) -> Row:
+    table, seconds, megabytes = run_command("classify", *[public] * 10, "--csv")
+    assert table.count(b"\n") == 64_001
+    work, memory = "`thetalab classify`, 64,000 scans", f"{megabytes:,.0f} MB resident"
+    return Row(work, duration(seconds), "", "under 3 GB", megabytes < 3 * 1024, memory)

@@ -1,18 +1,15 @@
 """Training on the MRI set, beside PyTorch and scikit-learn; then grouping and the rest."""
 
-import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice, pairwise
-from pathlib import Path
 
 import numpy as np
 from harness import THETALAB
 
-from benchmarks.measure import US, Row, compared, duration, race, timed
 from thetalab.core.jobs import Step, finish
 from thetalab.core.metrics import accuracy
 from thetalab.core.nn.arrays import Array
@@ -30,6 +27,8 @@ from thetalab.core.scans.training.projection import whiten
 from thetalab.core.scans.training.train import TEST_SHARE, ScanRecipe, fit, train_scans
 from thetalab.core.splits import split
 
+from .measure import NO_PUBLIC_SET, US, Row, compared, duration, public_set, race, timed
+
 GOAL, SEED, HIDDEN, BATCH, MOST_EPOCHS = 0.98, 300, 1670, 128, 30
 
 Predictor = Callable[[Array], Array]
@@ -37,7 +36,9 @@ Peer = Callable[[Array, Array, str], Iterator[Predictor]]  # It yields after eac
 
 
 def rows() -> Iterator[Row]:
-    archive = Path(os.environ["THETALAB_TEST_DATA"]) / "admri" / "admri.zip"
+    if not (archive := public_set()):
+        yield NO_PUBLIC_SET
+        return
     scans = finish(read_scans([archive]))
     yield from to_98_percent(scans)
     yield from features(scans)
