@@ -9,10 +9,10 @@ from thetalab.core.nn import Network
 
 from .lab import Lab
 from .settings import record, within
-from .timeline import LARGEST_THETA
+from .timeline import LARGEST_THETA, THETA
 
 _INDEX = within(0, 10**6)
-_REQUEST = record(_INDEX, _INDEX, _INDEX, within(-LARGEST_THETA, LARGEST_THETA), separator=",")
+_REQUEST = record(_INDEX, _INDEX, _INDEX, THETA, separator=",")
 
 
 def weight_editor(

@@ -15,6 +15,7 @@ from .settings import Check, in_url, list_of, record, within
 
 MOST_CHANGES = 100
 LARGEST_THETA = 100.0
+THETA = within(-LARGEST_THETA, LARGEST_THETA)  # The check of a theta that is set by hand.
 
 Target = int | Literal["rate"]  # A theta's place, or the learning rate.
 Measure = Callable[[], tuple[float, float | None]]  # The network's two costs, as it stands.
@@ -35,8 +36,7 @@ def changes_within(epochs: int, thetas: int, rate: Check[float]) -> Check[tuple[
         epoch, target, value = record(within(0, epochs), str, str)(text)
         if target == "rate":
             return Change(epoch, "rate", rate(value))
-        theta = within(-LARGEST_THETA, LARGEST_THETA)(value)
-        return Change(epoch, within(0, thetas - 1)(target), theta)
+        return Change(epoch, within(0, thetas - 1)(target), THETA(value))
 
     return list_of(check, MOST_CHANGES)
 

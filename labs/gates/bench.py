@@ -12,7 +12,7 @@ from thetalab.core.gates import GATES, ROW_NAMES, Circuit, Gate, preset_thetas, 
 from thetalab.core.gates.circuits import EPOCHS, learning, unsolved_seed
 from thetalab.labs.player import DirectJob, Player
 from thetalab.labs.settings import Settings, within
-from thetalab.labs.timeline import LARGEST_THETA, Timeline
+from thetalab.labs.timeline import LARGEST_THETA, THETA, Timeline
 
 from . import options
 from .options import MOST_SEED, SIZES, THETAS
@@ -41,7 +41,7 @@ class Bench:
         self.built = set(self.settings.items("built", options.BUILT))
         self.draft = self.settings.items("draft", options.check_draft)
         defaults = zip(THETAS, self._default_thetas(), strict=False)
-        self.given = {name: value(name, default, options.THETA) for name, default in defaults}
+        self.given = {name: value(name, default, THETA) for name, default in defaults}
         kept = self.settings.items("kept", options.thetas_check(len(self.given)))
         self.start = list(kept or self.given.values())
         self._follow_run()
@@ -209,7 +209,7 @@ class Bench:
 
     def _unsolved_seed(self, layout: str, first: int) -> int:
         hidden = filter(self.is_hidden, range(len(THETAS)))
-        given = {at: self.settings.value(THETAS[at], None, options.THETA) for at in hidden}
+        given = {at: self.settings.value(THETAS[at], None, THETA) for at in hidden}
         fixed = {at: theta for at, theta in given.items() if theta is not None}
         seed = unsolved_seed(self.gate, SIZES[layout], first, fixed)
         return seed if seed <= MOST_SEED else self._unsolved_seed(layout, 1)

@@ -5,8 +5,8 @@ from typing import Any
 from thetalab.core.gates import GATES, ROW_NAMES
 from thetalab.core.gates.circuits import EPOCHS, HIDDEN_LAYER, ONE_UNIT
 from thetalab.labs.panels.inputs import segments, select
-from thetalab.labs.settings import Check, list_of, one_of, record, within
-from thetalab.labs.timeline import LARGEST_THETA, changes_within
+from thetalab.labs.settings import Check, list_of, one_of, record
+from thetalab.labs.timeline import THETA, changes_within
 
 SIZES = {"unit": ONE_UNIT, "hidden": HIDDEN_LAYER}
 THETAS = [f"t{index}" for index in range(9)]
@@ -27,7 +27,6 @@ NETWORK = segments("network", "Network", _NETWORKS, inline=True)
 RATE = select("rate", "Learning rate", {rate: f"{rate:g}" for rate in RATES}, bare=True)
 ROW = segments("row", "Row", {name: f"Row {name[0]}, {name[1]}" for name in ROW_NAMES}, bare=True)
 
-THETA = within(-LARGEST_THETA, LARGEST_THETA)
 BUILT = list_of(one_of(list(GATES)), len(GATES))
 RATE_CHANGES = changes_within(max(EPOCHS.values()), thetas=0, rate=RATE.check)
 

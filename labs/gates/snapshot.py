@@ -46,21 +46,20 @@ def _changed(settings: dict[str, str], step: Settings) -> set[str]:
         starts = dict(zip(THETAS, own.start, strict=False)) if own.in_challenge else own.given
         changed |= differing(given.given, starts)
     if changed & given.fixed_thetas.keys() or not (
-        own.start == given.start or _is_dealt(own, given)
+        own.start == given.start or _starts_from_preset_or_seed(own, given)
     ):
         changed.add("thetas")
     return changed
 
 
-def _is_dealt(own: Bench, given: Bench) -> bool:
-    """Whether the run starts from a preset or a seed, but for the thetas that the step fixes."""
+def _starts_from_preset_or_seed(own: Bench, given: Bench) -> bool:
+    """The thetas that the step fixes are not compared."""
     seeds = range(own.seed, own.seed + SEEDS_TRIED + 1)
-    deals = [
-        preset_thetas(own.gate, own.sizes),
-        *(random_thetas(own.sizes, seed) for seed in seeds),
-    ]
+    starts = [random_thetas(own.sizes, seed) for seed in seeds]
+    if preset := preset_thetas(own.gate, own.sizes):
+        starts.append(preset)
     free = [at for at in range(len(own.start)) if THETAS[at] not in given.fixed_thetas]
-    return any(all(deal[at] == own.start[at] for at in free) for deal in deals if deal)
+    return any(all(start[at] == own.start[at] for at in free) for start in starts)
 
 
 def _by_control(bench: Bench) -> dict[str, object]:

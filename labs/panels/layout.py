@@ -25,14 +25,14 @@ def bar(*panels: Panel | None, spread: bool = False) -> Panel:
     return row(*panels) | {"kind": "bar", "spread": spread}
 
 
-def tiles(*panels: Panel | None, least: float = 7, grow: float = 1) -> Panel:
+def tiles(*panels: Panel | None, least: float = 7) -> Panel:
     """Inputs in columns of equal width, as many as fit at `least` rem each."""
-    return row(*panels, grow=grow) | {"kind": "tiles", "least": least}
+    return row(*panels) | {"kind": "tiles", "least": least}
 
 
-def card(title: str, *panels: Panel | None, grow: float = 1) -> Panel | None:
+def card(title: str, *panels: Panel | None) -> Panel | None:
     """A column in a frame, unless it would be empty."""
-    return row(*panels, grow=grow) | {"kind": "card", "title": title} if any(panels) else None
+    return row(*panels) | {"kind": "card", "title": title} if any(panels) else None
 
 
 def paragraph(text: str, tone: Tone = "plain") -> Panel:
@@ -44,7 +44,7 @@ def cell(text: str, tone: Tone = "plain") -> PanelCell:
 
 
 def button(text: str, label: str, command: str, value: object) -> PanelCell:
-    """A cell that sends a command to the page's `actions`. `label` says what it does."""
+    """A cell that sends a command, as `Lab.offer` names it. `label` says what it does."""
     return {"text": text, "label": label, "command": command, "value": value}
 
 

@@ -77,12 +77,11 @@ def plot(
     height: float = 16,
     grow: float = 1,
     square: bool = False,
-    previews: bool = False,
 ) -> Panel:
-    """`description` is for screen readers. With `previews`, it shows the unit being pointed at."""
+    """`description` is for screen readers."""
     content = {"title": title, "x": x, "y": y, "layers": layers, "description": description}
     size = {"height": height, "grow": grow, "square": square}
-    return {"kind": "plot", **content, **size, "previews": previews}
+    return {"kind": "plot", **content, **size}
 
 
 def draggable(
@@ -111,16 +110,19 @@ def decision_surface(
     return plot(title, x, y, [*fields, *layers], square=True, **options)
 
 
+def _stride(count: int) -> int:
+    """It only ever doubles, so a growing line does not shimmer."""
+    return 1 << (count // MOST_CURVE_POINTS).bit_length()
+
+
 def thinned(items: Sequence[Item]) -> list[Item]:
-    """Few enough to draw. The stride only ever doubles, so a growing line does not shimmer."""
-    stride = 1 << (len(items) // MOST_CURVE_POINTS).bit_length()
-    return [*items[::stride], items[-1]]
+    """Few enough to draw."""
+    return [*items[:: _stride(len(items))], items[-1]]
 
 
 def with_peaks(reports: Array) -> Array:
     """Like `thinned`, but each stretch that is left out keeps its highest costs."""
-    count = len(reports)
-    stride = 1 << (count // MOST_CURVE_POINTS).bit_length()
+    count, stride = len(reports), _stride(len(reports))
     starts = np.arange(0, count, stride)
     stretches = reports[np.minimum(starts[:, None] + np.arange(stride), count - 1), 1:]
     peaks = starts[:, None] + stretches.argmax(axis=1)
@@ -132,9 +134,7 @@ def cost_curves(
     names: tuple[str, str] = ("Training", "Validation"),
     epochs: int | None = None,
     *,
-    title: str = "Cost",
     height: float = 16,
-    grow: float = 1,
 ) -> Panel:
     """With `epochs` the axis is fixed. Without, it grows with the run."""
     reports = with_peaks(np.asarray(history, float))
@@ -148,4 +148,4 @@ def cost_curves(
     highest = np.max(costs, where=np.isfinite(costs), initial=1e-3)
     x = axis("Epoch", 0, epochs or max(10, epoch)) | {"leastStep": 1}
     y = axis("", 0, 1.08 * highest)
-    return plot(title, x, y, curves, description=description, height=height, grow=grow)
+    return plot("Cost", x, y, curves, description=description, height=height)

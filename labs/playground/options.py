@@ -9,7 +9,7 @@ from thetalab.core.playground.features import CURVE_FEATURES
 from thetalab.core.playground.recipe import MOST_LAYERS, MOST_UNITS
 from thetalab.labs.panels.inputs import Input, number, select, several, slider, thumbnails
 from thetalab.labs.settings import Settings, list_of, one_of, record, within
-from thetalab.labs.timeline import LARGEST_THETA
+from thetalab.labs.timeline import THETA
 
 from .pictures import thumbnail
 
@@ -86,7 +86,6 @@ LEARNING: list[Input[Any]] = [
     ),
 ]
 
-THETA = within(-LARGEST_THETA, LARGEST_THETA)
 ACTIVATION = one_of(list(ACTIVATIONS))
 _LAYERS = list_of(within(1, MOST_UNITS), MOST_LAYERS)
 _OWN = list_of(record(within(-REACH, REACH), within(-REACH, REACH), within(0, 2)), MOST_OWN_POINTS)

@@ -44,7 +44,7 @@ def output(
         panel = decision_surface("Output", x, y, maps.margins, points, **options)
         for layer, meaning in zip(panel["layers"], FIELDS[experiment.classes], strict=False):
             layer |= meaning
-    return panel | {"previews": True}
+    return panel | {"previews": True}  # It shows the unit that is pointed at in the diagram.
 
 
 def costs(timeline: Timeline, height: float) -> Panel:

@@ -11,6 +11,7 @@ from thetalab.core.scans.scan_model import features_of
 from thetalab.core.scans.scan_set import Pixels, ScanSet
 
 _PATH_STEPS = 32
+_MOST_UNITS_SHOWN = 24
 
 
 def network_view(model: Model, scans: ScanSet) -> Pixels:
@@ -54,12 +55,13 @@ def _mean_slope(network: Network, x: Array, label: int) -> Array:
     return deltas[0].sum(axis=1) @ network.matrices[0][:, 1:]
 
 
-def hidden_weights(model: Model, count: int = 24) -> Array:
+def hidden_weights(model: Model) -> Array:
     """The first layer's units as pictures, those with the largest onward weights first.
 
     A model that reads tissue has the weights on fluid and on grey matter side by side.
     """
     first, *later = model.network.matrices
     influence = np.abs(later[0][:, 1:]).sum(axis=0) if later else np.zeros(len(first))
-    weights = features_of(model).unpool(first[np.argsort(-influence, kind="stable")[:count], 1:])
+    units = np.argsort(-influence, kind="stable")[:_MOST_UNITS_SHOWN]
+    weights = features_of(model).unpool(first[units, 1:])
     return np.concatenate(list(weights.swapaxes(0, 1)), axis=2)

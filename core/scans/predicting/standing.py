@@ -7,7 +7,7 @@ import numpy as np
 from thetalab.core.model import Model
 from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.labels import CLASSES
-from thetalab.core.scans.training.scores import SPLITS, held_out_of, learnt_nothing
+from thetalab.core.scans.training.scores import held_out_of, learnt_nothing, main_split
 
 
 class Cohort(NamedTuple):
@@ -53,11 +53,10 @@ class Standing(NamedTuple):
 
 def cohort_of(model: Model) -> Cohort | None:
     """From the fairest split in the model's record, averaged over slices and repeats."""
-    held_out = held_out_of(model)
-    split = next((name for name in reversed(SPLITS) if name in held_out), None)
+    split = main_split(model)
     if split is None or model.preprocessing["raw_outputs"] or learnt_nothing(model):
         return None
-    labels, people, repeats = held_out[split]
+    labels, people, repeats = held_out_of(model)[split]
     answers = repeats.mean(axis=0, dtype=np.float64)
     if people is None:
         return Cohort(model.classes, split, "scans", labels, answers)

@@ -95,10 +95,10 @@ def fit_reference(scans: ScanSet) -> Reference:
     )
 
 
-def save_reference(reference: Reference, path: Path = REFERENCE_FILE) -> None:
+def save_reference(reference: Reference) -> None:
     file = io.BytesIO()
     np.savez(file, **reference._asdict())
-    write_whole(path, file.getvalue())
+    write_whole(REFERENCE_FILE, file.getvalue())
 
 
 @cache

@@ -1,1 +1,1 @@
-"""From files, folders and zips to grey pictures."""
+"""From one file to grey pictures or classic thetas, and fetching the public set."""

@@ -1,6 +1,7 @@
 """Fetch the public MRI set into the user's cache. Nothing else in Theta Lab uses the network."""
 
 import hashlib
+import io
 import os
 import re
 import tempfile
@@ -12,6 +13,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from thetalab.core.errors import InputError
+from thetalab.core.files import write_whole
 from thetalab.core.jobs import Step, part
 from thetalab.core.limits import MB
 from thetalab.core.reading.listing import list_files
@@ -116,14 +118,13 @@ def content_hash(files: list[bytes]) -> str:
 
 
 def _store(scans: dict[str, bytes]) -> Path:
-    target = cache_file()
+    target, packed = cache_file(), io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in sorted(scans.items()):
+            archive.writestr(name, data)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            with zipfile.ZipFile(partial := Path(folder, target.name), "w") as archive:
-                for name, data in sorted(scans.items()):
-                    archive.writestr(name, data)
-            partial.replace(target)
+        write_whole(target, packed.getvalue())
     except OSError as error:
         raise InputError(f"Cannot write to {target.parent}: {error.strerror}.") from error
     return target

@@ -58,6 +58,11 @@ def held_out_of(model: Model) -> dict[str, HeldOut]:
     return {split: HeldOut(**stored) for split, stored in model.record.get("held_out", {}).items()}
 
 
+def main_split(model: Model) -> str | None:
+    """The split that speaks for a model: one by slice only if it was scored on no other."""
+    return next((split for split in reversed(SPLITS) if split in held_out_of(model)), None)
+
+
 def learnt_nothing(model: Model) -> bool:
     return any(held_out.is_flat for held_out in held_out_of(model).values())
 

@@ -88,10 +88,7 @@ def is_stripped_t1(volume: Volume) -> Generator[str, None, bool]:
         return False
     near = _box_around(tissue, 3)
     yield _FINDING
-    mask = np.dstack(
-        [ndimage.binary_fill_holes(plane) for plane in tissue[near].transpose(2, 0, 1)]
-    )
-    return _is_t1(levels[near], mask)
+    return _is_t1(levels[near], _without_holes(tissue[near]))
 
 
 def _on_grid(volume: Volume) -> Generator[str, None, Array]:
@@ -195,12 +192,14 @@ def _rounded(brain: Mask) -> Generator[str, None, Mask]:
     ):
         yield _FINDING
         brain = change(brain, _ball(3), iterations=round(millimetres / 3))
-        # Slice by slice, since the ventricles open downwards.
         if millimetres == _SULCI_MM:
-            brain = np.dstack(
-                [ndimage.binary_fill_holes(plane) for plane in brain.transpose(2, 0, 1)]
-            )
+            brain = _without_holes(brain)
     return brain[margin:-margin, margin:-margin, margin:-margin]
+
+
+def _without_holes(brain: Mask) -> Mask:
+    """Filled slice by slice, since the ventricles open downwards."""
+    return np.dstack([ndimage.binary_fill_holes(plane) for plane in brain.transpose(2, 0, 1)])
 
 
 def _border_level(head: Array, mask: Mask) -> float:
