@@ -3,7 +3,7 @@ BIN := .venv/bin
 BIOME := npx --yes @biomejs/biome@2.6.12
 LOWEST_TESTS := table_reading or table_models or scan_reading or scan_volumes or dicom or workbooks or pickles or model_files or training_loop or internals
 
-.PHONY: run test test-lowest lint bench
+.PHONY: run test test-lowest lint bench illustrations
 
 run: .venv/installed
 	$(BIN)/thetalab $(ARGS)
@@ -29,6 +29,9 @@ lint: .venv/installed-test
 # These two variables would pin OpenBLAS to an older, slower kernel.
 bench: .venv/installed-bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
+
+illustrations: .venv/installed-test
+	PYTHONPATH=tests $(BIN)/python -m illustrations
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

@@ -1,1 +1,1 @@
-"""Makes the pictures that are kept in the repository: `python -m illustrations`."""
+"""Makes the pictures that are kept in the repository: `make illustrations`."""
