@@ -130,7 +130,9 @@ def shared(address, **request):
     return json.loads(share("playground", json.dumps({"address": address, **request})))
 
 
-def test_share_gives_the_link_with_its_hidden_controls():
+def test_share_gives_the_link_with_its_hidden_controls(tmp_path, monkeypatch):
+    (course := tmp_path / "course.json").write_text("[[], []]")  # Only a built site has one.
+    monkeypatch.setattr("thetalab.website.in_browser.COURSE", course)
     answer("playground", "{}")
     page = "https://example.org/course/playground.html"
     address = f"{page}?layers=3,2&present=1&hide=noise#top"
