@@ -169,6 +169,19 @@ def test_work_follows_its_tab_and_no_other(server, browser_page):
     assert "mine.csv" not in page.content() and GONE not in page.content()
 
 
+def test_only_a_first_visit_is_drawn_unasked_and_a_lost_cookie_loses_nothing(server, browser_page):
+    page, sent = browser_page, []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda _: sent.append(socket.url)))
+    page.goto(f"{server}/work")
+    assert title(page) == "My work" and len(sent) == 1
+    page.goto(f"{server}/trainer?view=data&seed=3")
+    upload_and_train(page)
+    page.context.clear_cookies()
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Your table")
+    assert GONE not in page.content() and "seed=3" in page.url
+
+
 @contextmanager
 def offline(page):
     """Chromium's own offline mode leaves an open socket alone."""
@@ -204,8 +217,11 @@ def test_work_outlasts_streamlits_visit_but_not_a_restart(browser_page, monkeypa
     with serving(command, port):
         expect(page.get_by_text(GONE)).to_be_visible()  # Without a click.
         expect(page.get_by_text("The 2-16-1 network")).to_be_hidden()
+        page.reload()
         page.get_by_role("button", name="OK", exact=True).click()
         expect(page.get_by_text(GONE)).to_be_hidden()
+        page.reload()
+        assert title(page) == "Breast cancer" and GONE not in page.content()
 
 
 def test_a_guest_in_a_frame_over_plain_http_keeps_their_work_and_limit(browser, tmp_path):

@@ -17,6 +17,7 @@ export default function ({ data, setStateValue }) {
   tab.keep({ serial: data.serial, own: data.own })
   if (lost) {
     tab.told.lost = data.serial
+    if (!tab.told.copyOf) tab.keep({ lost: data.serial }) // The notice outlasts a reload.
     tab.report()
   }
 }
@@ -27,7 +28,7 @@ function open({ connection, newKey, cookie }) {
   const key = stored.key && !stored.open ? stored.key : newKey
   const tab = {
     kept: stored,
-    told: { key, copyOf: stored.open ? stored.key : "" },
+    told: { key, copyOf: stored.open ? stored.key : "", lost: stored.lost },
     keep(changes) {
       Object.assign(tab.kept, changes)
       attempt(() => sessionStorage.setItem(NAME, JSON.stringify(tab.kept)))
