@@ -111,6 +111,20 @@ def test_a_camera_that_cannot_start_says_why(server, phone, host, reason):
     expect(phone.locator(".camera .notice")).to_contain_text(reason)
 
 
+def test_other_camera_goes_round_cameras_that_face_no_way(server, browser):
+    options = [*QUIET, "--use-fake-device-for-media-stream=device-count=2"]
+    with browser.browser_type.launch(executable_path=find_browser(), args=options) as running:
+        page = running.new_page(permissions=["camera"])
+        page.add_init_script(WATCH_STREAMS)
+        page.goto(f"{server}/pictures?view=data")
+        choose(page, "Camera")
+        for count in (2, 3):
+            button(page, "Other camera").click()
+            page.wait_for_function(f"tracks.length === {count}")
+        first, second, third = page.evaluate("tracks.map(track => track.label)")
+        assert first == third != second
+
+
 def test_a_drawing_joins_its_class_and_the_pad_is_cleared(server, browser_page):
     page = browser_page
     page.goto(f"{server}/pictures?view=data")
@@ -178,3 +192,8 @@ def test_a_model_goes_out_and_comes_back_and_names_stay_text(server, browser_pag
     expect(page.locator(".shares > div")).to_have_count(2)
     settle(page)
     assert download(page, "Answers as CSV") == answers
+
+    choose(page, "Results")
+    button(page, "Try it").click()
+    expect(page.locator(".shares > div")).to_have_count(10)
+    expect(page.get_by_text("It knows these classes")).to_contain_text("9")

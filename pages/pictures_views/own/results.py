@@ -26,6 +26,7 @@ from .collection import counted
 from .sources import offer_archive
 from .state import own_state
 from .trained import Trained, current
+from .use import unload_model
 
 MOST_CLASSES_BESIDE = 10  # A larger matrix needs the whole width.
 MOST_CLASSES_DRAWN = 50
@@ -86,7 +87,7 @@ def _show_figures(controls: Controls, trained: Trained) -> None:
         }
         for name, (value, about) in figures.items():
             st.metric(name, value, help=about, width="content")
-        st.button("Try it", type="primary", on_click=controls.assign, args=({"view": "use"},))
+        st.button("Try it", type="primary", on_click=_try, args=(controls,))
     text = f"{count - len(test.mistakes):,} of {count:,} test pictures right."
     if groups < count:
         text += (
@@ -94,6 +95,11 @@ def _show_figures(controls: Controls, trained: Trained) -> None:
             "group is a take, or a picture with its copies. The interval allows for this."
         )
     st.caption(text)
+
+
+def _try(controls: Controls) -> None:
+    unload_model()  # Otherwise it would answer in place of the network that was scored.
+    controls.assign({"view": "use"})
 
 
 def _chosen(
@@ -126,7 +132,7 @@ def _show_pictures(trained: Trained, places: list[int]) -> None:
 
     picked = state.picked[key] if state.picked.get(key) in places else places[0]
     pick = partial(state.pick, key)
-    show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=8)
+    show_gallery(key, "Test pictures", places, tile, picked=picked, pick=pick, size=4.6, at_once=12)
     row = test.rows[picked]
     with st.container(border=True):
         true, name = plain(classes[test.labels[picked]]), plain(pictures.names[row])

@@ -79,7 +79,7 @@ def _load(data: bytes, name: str) -> None:
     state_of(PicturesState).loaded_model = name, load_picture_model(data)
 
 
-def _unload() -> None:
+def unload_model() -> None:
     state_of(PicturesState).loaded_model = None
     forget_upload(_MODEL)
 
@@ -87,7 +87,7 @@ def _unload() -> None:
 def _show_loaded(name: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"These answers come from the model in {plain(name)}.")
-        st.button("Use my trained network instead", icon=":material/undo:", on_click=_unload)
+        st.button("Use my trained network instead", icon=":material/undo:", on_click=unload_model)
 
 
 def _show_model(model: Model) -> None:

@@ -16,13 +16,14 @@ const PROBLEMS = {
 
 // There is one stream, which runs only while a camera is on the page.
 const lens = {
-  facing: "user",
+  id: null, // Of the camera that was tried last.
   users: new Set(),
 
   open(user) {
     this.users.add(user)
     this.timer ??= setInterval(() => this.closeIfUnused(), 1000 * LINGER_SECONDS)
-    this.stream ??= navigator.mediaDevices.getUserMedia({ video: { facingMode: this.facing } })
+    const video = this.id ? { deviceId: { exact: this.id } } : { facingMode: "user" }
+    this.stream ??= navigator.mediaDevices.getUserMedia({ video })
     return this.stream
   },
 
@@ -91,20 +92,24 @@ export class Camera {
     try {
       const stream = await lens.open(this)
       const [track] = stream.getVideoTracks()
+      const { deviceId, facingMode } = track.getSettings()
+      lens.id = deviceId
       track.onended = () => this.setState("The camera has stopped.", true)
       // People expect a mirror when they face it. The frames themselves are never mirrored.
-      this.video.classList.toggle("mirror", track.getSettings().facingMode !== "environment")
+      this.video.classList.toggle("mirror", facingMode !== "environment")
       this.video.onloadeddata = () => this.setState("")
       this.video.srcObject = stream
       const devices = await navigator.mediaDevices.enumerateDevices()
-      this.turn.hidden = devices.filter(({ kind }) => kind === "videoinput").length < 2
+      this.ids = devices.filter(({ kind }) => kind === "videoinput").map(each => each.deviceId)
+      this.turn.hidden = this.ids.length < 2
     } catch (error) {
       this.setState(PROBLEMS[error.name] ?? `The camera did not start (${error.name}).`, true)
     }
   }
 
   async restart(turn) {
-    if (turn) lens.facing = lens.facing === "user" ? "environment" : "user"
+    // By id, since a computer's cameras do not say which way they face.
+    lens.id = turn ? this.ids[(this.ids.indexOf(lens.id) + 1) % this.ids.length] : null
     await lens.close()
     this.start()
   }

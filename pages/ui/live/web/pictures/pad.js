@@ -17,8 +17,9 @@ export class Pad extends Picture {
   }
 
   update(panel) {
+    if (this.drawing) return // Only the hand has news for it, and a repaint would delay the maps.
     // An old frame must not rub out what the hand has drawn since.
-    if (!this.panel || !(this.drawing || this.board.behind)) {
+    if (!this.panel || !this.board.behind) {
       this.strokes = panel.drawing.split(";").flatMap(text => (text ? [text.split(",")] : []))
     }
     this.canvas.classList.toggle("open", Boolean(panel.name))
