@@ -57,7 +57,7 @@ def site_files(archives: Mapping[str, bytes], course: Course | None = None) -> F
     python = {f"thetalab/{name}": data for name, data in _read(ROOT, *PYTHON).items()}
     python[f"thetalab/website/{COURSE.name}"] = runnable.published().encode()
     runtime, python = with_bytecode(runtime_files(archives), python)
-    app = _web_files() | frame_files | {"thetalab.zip": zipped(python)}
+    app = _web_files() | _home_files(runnable) | frame_files | {"thetalab.zip": zipped(python)}
     folders = {"runtime": f"runtime-{_version(runtime)}", "app": f"app-{_version(app)}"}
     files = {f"{folders['runtime']}/{name}": data for name, data in runtime.items()}
     files |= {f"{folders['app']}/{name}": data for name, data in app.items()}
@@ -105,8 +105,12 @@ def _web_files() -> Files:
     own = _read(HERE / "web", "*.js", "*.css")
     del own[WORKER]
     logo = _read(ROOT / "pages/ui/shell", "logo.svg")
-    home = _read(markup.STYLE.parent, "home.css", "pictures/*")
-    return {f"board/{name}": data for name, data in board.items()} | own | logo | home
+    return {f"board/{name}": data for name, data in board.items()} | own | logo
+
+
+def _home_files(course: Course) -> Files:
+    names = ["learnt", "learning", *LABS, *(f"lesson-{lesson.name}" for lesson in course.bundled)]
+    return _read(markup.STYLE.parent, "home.css", *(f"pictures/{name}.*" for name in names))
 
 
 def _licences(archives: Mapping[str, bytes]) -> bytes:
