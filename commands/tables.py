@@ -77,14 +77,12 @@ def layer_sizes(text: str) -> tuple[int, ...]:
 def train_table(arguments: argparse.Namespace) -> None:
     from thetalab.commands import table_report
     from thetalab.core.tables import Run, read_table
-    from thetalab.core.tables.preparing.dataset import preparing
+    from thetalab.core.tables.preparing.dataset import CHOICES, preparing
 
     check_destination(arguments.out, export_kind(arguments.out), arguments.file)
     table = read_table(arguments.file)
-    choices = ("target", "positive", "keep", "drop", "task", "group")
-    dataset = with_progress(
-        preparing(table, **{name: getattr(arguments, name) for name in choices})
-    )
+    choices = {name: getattr(arguments, name) for name in CHOICES}
+    dataset = with_progress(preparing(table, **choices))
     guessed = arguments.target is None and arguments.file != "wdbc"
     recipe = _recipe(arguments, dataset)
     folds = table_report.cross_validated(dataset, recipe, arguments.folds)

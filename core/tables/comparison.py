@@ -204,7 +204,9 @@ def simple_rivals(run: Run) -> Generator[Step, None, dict[str, NumberScores]]:
     recipe = baseline_recipe(dataset, run.recipe)
     if not run.recipe.scale:
         encoded = yield from part(encode_parts(dataset, recipe, run.parts), 0, 0)
-    linear = yield from Run(dataset, recipe, encoded).steps()
+    linear = Run(dataset, recipe, encoded)
+    for step in linear.steps():
+        yield Step(step.fraction, "Fitting a linear regression")
     scores = yield from part(linear.scoring("test"), 1, 1)
     mean = np.full(len(scores.labels), dataset.labels[run.parts["train"]].mean())
     answers = {"Linear regression": scores.predicted, "Always the mean": mean}

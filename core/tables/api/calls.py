@@ -15,9 +15,9 @@ from thetalab.core.model import Model
 from thetalab.core.tables import prediction
 from thetalab.core.tables.preparing import dataset as datasets
 from thetalab.core.tables.preparing import roles
-from thetalab.core.tables.preparing.dataset import Dataset
+from thetalab.core.tables.preparing.dataset import CHOICES, Dataset, target_and_task
 from thetalab.core.tables.preparing.preprocessing import Preprocessing
-from thetalab.core.tables.preparing.target import TASKS, Target, find_class, guess_positive
+from thetalab.core.tables.preparing.target import Target, find_class, guess_positive
 from thetalab.core.tables.reading.wisconsin import NAME, wisconsin
 from thetalab.core.tables.table import Column, Table
 from thetalab.core.tables.text import listed, quoted
@@ -28,7 +28,6 @@ from thetalab.core.tables.training.run import Run
 from .arrays import as_column, as_table, frame_table, has_names
 
 FEWEST_TO_SPLIT = 20
-_CHOICES = ("target", "positive", "keep", "drop", "task", "group")  # Those of `prepare`.
 
 
 def read_table(source: Any, name: str = "") -> Table:
@@ -47,7 +46,7 @@ def read_table(source: Any, name: str = "") -> Table:
 
 def prepare(table: Any, *choices: Any, **named_choices: Any) -> Dataset:
     """The choices are `target`, `positive`, `keep`, `drop`, `task` and `group`."""
-    named_choices |= dict(zip(_CHOICES, choices, strict=False))
+    named_choices |= dict(zip(CHOICES, choices, strict=False))
     table, named_choices = _by_name(read_table(table), named_choices)
     return datasets.prepare(table, **named_choices)
 
@@ -74,7 +73,7 @@ def train(data: Any, y: Any = None, recipe: Recipe | None = None, **changes: Any
         y, recipe = None, y
     if not isinstance(recipe, Recipe | None):
         raise InputError("`recipe` must be a Recipe. Give settings by name, as in layers=(8, 4).")
-    choices = {name: changes.pop(name) for name in _CHOICES if name in changes}
+    choices = {name: changes.pop(name) for name in CHOICES if name in changes}
     if isinstance(data, Dataset):
         if choices or y is not None:
             raise InputError("This dataset has its target and columns. Choose them in `prepare`.")
@@ -188,11 +187,7 @@ def _with_targets(table: Table, y: Any, choices: dict[str, Any]) -> tuple[Table,
 
 
 def _small_dataset(table: Table, **choices: Any) -> Dataset:
-    name = choices.get("target")
-    target = roles.guess_target(table) if name is None else table.column(name)
-    task = choices.get("task") or roles.guess_task(target)
-    if task not in TASKS:
-        raise InputError(f"The task must be {' or '.join(TASKS)}.")
+    target, task = target_and_task(table, choices.get("target"), choices.get("task"))
     kept = {target, *map(table.column, choices.get("keep", ()))}
     names = [c for c in table.columns if c not in kept and roles.names_rows(c, table)]
     left_out = {column.name: "identifier" for column in names}

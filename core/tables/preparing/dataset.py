@@ -18,6 +18,7 @@ from .groups import NO_GROUPS, Grouping, finding_groups
 from .leaks import give_away_warnings, near_perfect_hint
 from .target import TASKS, find_class, guess_positive, read_classes, read_numbers
 
+CHOICES = ("target", "positive", "keep", "drop", "task", "group")  # Those of `preparing`.
 _UNLIKE_BLOCK = (
     "An R² below 0 means that the errors are larger than the target's spread within a held-out "
     "block. That spread can be small, and one block can be unlike all the training rows, so "
@@ -124,10 +125,7 @@ def preparing(
             "This file is not a table to learn from: it has only one column. "
             "Columns must be separated by commas, semicolons or tabs."
         )
-    column = roles.guess_target(table) if target is None else table.column(target)
-    task = task or roles.guess_task(column)
-    if task not in TASKS:
-        raise InputError(f"The task must be {' or '.join(TASKS)}.")
+    column, task = target_and_task(table, target, task)
     found = read_numbers(column) if task == "number" else read_classes(column)
     rows, labels, classes, rare = found
     if positive is not None:
@@ -146,6 +144,14 @@ def preparing(
     return Dataset(
         table, column.name, classes, chosen, rows, labels, features, left_out, rare, grouping
     )
+
+
+def target_and_task(table: Table, target: str | None, task: str | None) -> tuple[Column, str]:
+    column = roles.guess_target(table) if target is None else table.column(target)
+    task = task or roles.guess_task(column)
+    if task not in TASKS:
+        raise InputError(f"The task must be {' or '.join(TASKS)}.")
+    return column, task
 
 
 def _features(table: Table, target: Column, left_out: dict[str, str]) -> tuple[Column, ...]:
