@@ -15,7 +15,7 @@ from thetalab.labs.panels.plots import cost_curves
 from thetalab.pages.ui.confusion import confusion_panel
 from thetalab.pages.ui.report import Block, Report, facts, run_warnings, scores_table
 
-MOST_CLASSES = 50  # In the matrix, and in a list.
+MOST_CLASSES_DRAWN = 50  # In the matrix, and in a list.
 PARTS = {"train": "Training", "validation": "Validation", "test": "Test"}
 GROUPS = (
     "A group is a picture with its copies, or the frames of one take. Each group lies in one part, "
@@ -27,7 +27,7 @@ def picture_report(run: PictureRun, test: PictureScores, findings: Sequence[Find
     pictures, count = run.pictures, len(test.rows)
     accuracy = "Accuracy", Estimate(test.accuracy, test.interval), percent
     matrix = None
-    if len(pictures.classes) <= MOST_CLASSES:
+    if len(pictures.classes) <= MOST_CLASSES_DRAWN:
         matrix = confusion_panel(test.confusion, pictures.classes, "Test pictures")
     costs = cost_curves(list(run.training.history), epochs=run.recipe.epochs)
     return Report(
@@ -51,13 +51,13 @@ def picture_report(run: PictureRun, test: PictureScores, findings: Sequence[Find
 def _data(pictures: PictureSet) -> Panel:
     channels, rows, columns = pictures.shape
     counts = list(zip(pictures.classes, pictures.counts, strict=True))
-    named = ", ".join(f"{name} ({count:,})" for name, count in counts[:MOST_CLASSES])
+    named = ", ".join(f"{name} ({count:,})" for name, count in counts[:MOST_CLASSES_DRAWN])
     return facts(
         {
             "Source": CREDIT if pictures is digits() else None,
             "Pictures": f"{len(pictures):,}",
             "Size": f"{columns} x {rows} pixels, {'grey' if channels == 1 else 'colour'}",
-            f"Classes ({len(counts):,})": named + ", …" * (len(counts) > MOST_CLASSES),
+            f"Classes ({len(counts):,})": named + ", …" * (len(counts) > MOST_CLASSES_DRAWN),
             "Files skipped": f"{len(pictures.skipped):,}" if pictures.skipped else None,
         }
     )

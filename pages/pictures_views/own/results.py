@@ -10,7 +10,7 @@ from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.training.run import PictureScores
 from thetalab.core.tables.training.scores import percent
-from thetalab.pages.pictures_views.report import picture_report
+from thetalab.pages.pictures_views.report import MOST_CLASSES_DRAWN, picture_report
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.findings import warn_of
@@ -29,7 +29,6 @@ from .trained import Trained, current
 from .use import unload_model
 
 MOST_CLASSES_BESIDE = 10  # A larger matrix needs the whole width.
-MOST_CLASSES_DRAWN = 50
 
 
 def show(controls: Controls) -> None:
