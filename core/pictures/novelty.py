@@ -9,7 +9,7 @@ of a dog is familiar to a network that was trained on photographs of cats.
 import numpy as np
 
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.preparing.filters import smoothed
+from thetalab.core.stacks.filters import smoothed
 
 Summary = dict[str, Array]
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.people.grouping import joined, link_slices
+from thetalab.core.scans.people.grouping import link_slices
 from thetalab.core.scans.preparing.alignment import in_usual_place
-from thetalab.core.scans.preparing.filters import to_pixels
 from thetalab.core.scans.preparing.preparation import plain_resize
 from thetalab.core.scans.preparing.reference import shipped_reference
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.filters import to_pixels
+from thetalab.core.stacks.groups import joined
+from thetalab.core.stacks.steps import in_steps
 
 from .families import is_rich, links_within
 from .matching import fit_to

@@ -12,9 +12,8 @@ from scipy.linalg import eigh
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.people.fingerprints import unit
-from thetalab.core.scans.preparing.filters import smoothed
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.filters import smoothed, unit
+from thetalab.core.stacks.steps import in_steps
 
 from .views import framing, places, rings, series, warped
 

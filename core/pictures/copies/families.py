@@ -11,7 +11,7 @@ import numpy as np
 
 from thetalab.core.jobs import Step
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.preparing.filters import smoothed
+from thetalab.core.stacks.filters import smoothed
 
 from .matching import outlines
 

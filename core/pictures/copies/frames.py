@@ -7,8 +7,8 @@ from scipy.ndimage import binary_opening, find_objects, label, maximum_filter, m
 
 from thetalab.core.jobs import Step
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.preparing.filters import smoothed
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.filters import smoothed
+from thetalab.core.stacks.steps import in_steps
 
 _TEXT = "Looking for frames of one video"
 _LAGS = np.array([-24, -12, -6, 7, 13, 25])

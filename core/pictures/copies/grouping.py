@@ -7,9 +7,9 @@ from PIL import Image
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.people.grouping import joined
 from thetalab.core.scans.preparing.preparation import plain_resize
 from thetalab.core.scans.scan_set import PLAIN_SHAPE
+from thetalab.core.stacks.groups import joined
 
 from .brains import find_owners
 from .families import links_within

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.preparing.filters import smoothed, to_pixels
+from thetalab.core.stacks.filters import smoothed, to_pixels
 
 from .views import places, warped
 

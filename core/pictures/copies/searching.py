@@ -6,8 +6,8 @@ import numpy as np
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.people.grouping import joined
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.groups import joined
+from thetalab.core.stacks.steps import in_steps
 
 from . import matching
 from .candidates import find_candidates

@@ -10,8 +10,8 @@ import numpy as np
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.preparing.filters import smoothed
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.filters import smoothed
+from thetalab.core.stacks.steps import in_steps
 
 from .views import framing, rings, series
 

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.preparing.filters import smoothed
+from thetalab.core.stacks.filters import smoothed
 
 HARMONICS = 8
 _NOISE = 0.5  # grey levels

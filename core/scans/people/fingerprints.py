@@ -15,9 +15,9 @@ import numpy as np
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.preparing.features import thumbnails
-from thetalab.core.scans.preparing.filters import smoothed
 from thetalab.core.scans.scan_set import PLAIN_SHAPE, Pixels
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.filters import smoothed, unit
+from thetalab.core.stacks.steps import in_steps
 
 CODE_LENGTH = 192
 DETAIL_LENGTH = PLAIN_SHAPE[0] * PLAIN_SHAPE[1]
@@ -101,12 +101,6 @@ def as_bytes(rows: Array) -> Array:
     """Rows scaled to fill int8. Only their directions matter."""
     largest = np.abs(rows).max(axis=1, keepdims=True)
     return np.rint(rows * (127 / (largest + 1e-12))).astype(np.int8)
-
-
-def unit(rows: Array) -> Array:
-    """Rows scaled to length 1. A row that is only rounding noise stays near 0."""
-    rows = rows.astype(np.float32, copy=False)
-    return rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 0.01)[:, None]
 
 
 def _sample(rows: Array) -> Array:

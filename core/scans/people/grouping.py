@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.scan_set import Pixels, ScanSet
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.filters import unit
+from thetalab.core.stacks.groups import joined
+from thetalab.core.stacks.steps import in_steps
 
 from .fingerprints import (
     SAME_PERSON,
@@ -25,7 +25,6 @@ from .fingerprints import (
     encode,
     mean_detail,
     take_fingerprints,
-    unit,
 )
 
 LINK = 0.63  # details that correlate better than this are one person's
@@ -86,13 +85,6 @@ def link_slices(plain: Pixels) -> Generator[Step, None, tuple[Array, Array]]:
             near_misses.append(batch[correlation > _NEAR_MISS])
     near = np.concatenate(near_misses)
     return np.unique(ids, return_inverse=True)[1], near[ids[near[:, 0]] != ids[near[:, 1]]]
-
-
-def joined(ids: Array, links: Array) -> Array:
-    """The groups, once those at the two ends of each link have become one."""
-    graph = coo_array((np.ones(len(links)), tuple(ids[links].T)), shape=(len(ids), len(ids)))
-    components: Array = connected_components(graph, directed=False)[1]
-    return components[ids]
 
 
 def _largest_share(ids: Array) -> float:

@@ -20,8 +20,8 @@ from thetalab.core.scans.preparing.alignment import in_usual_place
 from thetalab.core.scans.preparing.preparation import plain_resize
 from thetalab.core.scans.scan_model import answerable, as_shares, features_of
 from thetalab.core.scans.scan_set import Pixels, Problem, ScanSet
-from thetalab.core.scans.steps import in_steps
 from thetalab.core.scans.training.scores import LEARNT_NOTHING, learnt_nothing
+from thetalab.core.stacks.steps import in_steps
 
 from .models import class_averages
 from .standing import Cohort, Standing, cohort_of

@@ -6,9 +6,9 @@ from thetalab.core.model import Model
 from thetalab.core.nn import Network, backward, forward
 from thetalab.core.nn.arrays import Array
 from thetalab.core.nn.passes import with_bias
-from thetalab.core.scans.preparing.filters import smoothed
 from thetalab.core.scans.scan_model import features_of
 from thetalab.core.scans.scan_set import Pixels, ScanSet
+from thetalab.core.stacks.filters import smoothed
 
 _PATH_STEPS = 32
 _MOST_UNITS_SHOWN = 24

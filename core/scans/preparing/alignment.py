@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from thetalab.core.scans.scan_set import ALIGNED_SHAPE, Pixels
+from thetalab.core.stacks.filters import as_stack, to_pixels
 
-from .filters import as_stack, to_pixels
 from .outline import Box, Outline, find_outline, find_outlines
 
 WHITE_MATTER = 220  # grey level of the brightest tissue, once aligned

@@ -6,8 +6,7 @@ Saved models depend on these exact numbers.
 import numpy as np
 
 from thetalab.core.scans.scan_set import ALIGNED_SHAPE, Pixels
-
-from .filters import to_pixels
+from thetalab.core.stacks.filters import to_pixels
 
 _DOWN, _ACROSS = np.meshgrid(*(np.linspace(-1, 1, side) for side in ALIGNED_SHAPE), indexing="ij")
 RADIUS = np.hypot(_DOWN, _ACROSS)  # of each aligned pixel; the brain's edge is at about 0.92

@@ -11,9 +11,9 @@ import numpy as np
 
 from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.scan_set import ALIGNED_SHAPE, PLAIN_SHAPE, Pixels, ScanSet
+from thetalab.core.stacks.filters import smoothed, to_pixels
 
 from .contrast import standard_contrast
-from .filters import smoothed, to_pixels
 
 TISSUE_LEVELS = {"fluid": 70, "grey matter": 122}  # once aligned, with white matter at 220
 _TISSUE_SPREAD = 44

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from thetalab.core.scans.scan_set import Pixels
+from thetalab.core.stacks.filters import smoothed, to_pixels
 
 from .alignment import level, white_matter
 from .contrast import RADIUS, ranked_shades
-from .filters import smoothed, to_pixels
 from .reference import SOFTEST, sharpness, shipped_reference
 
 _ADVICE = "Give a better copy, or use the classic model, which needs less detail."

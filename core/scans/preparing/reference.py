@@ -15,8 +15,7 @@ import numpy as np
 from thetalab.core.files import write_whole
 from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.scan_set import ALIGNED_SHAPE, Pixels, ScanSet
-
-from .filters import smoothed
+from thetalab.core.stacks.filters import smoothed
 
 REFERENCE_FILE = Path(__file__).parents[1] / "weights" / "reference.npz"
 NOT_A_SCAN = "For other kinds of picture, use the Pictures page or thetalab train-pictures."

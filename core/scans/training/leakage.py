@@ -13,8 +13,8 @@ from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.people.fingerprints import details, mean_detail
 from thetalab.core.scans.people.grouping import People, commonest_labels
 from thetalab.core.scans.scan_set import ScanSet
-from thetalab.core.scans.steps import in_steps
 from thetalab.core.splits import Split, split
+from thetalab.core.stacks.steps import in_steps
 
 from .methods import Task
 from .train import TEST_SHARE, check_trainable, fit, predict

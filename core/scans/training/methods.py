@@ -16,10 +16,10 @@ from thetalab.core.nn.arrays import Array
 from thetalab.core.scans.labels import CLASSES
 from thetalab.core.scans.preparing.alignment import realigned
 from thetalab.core.scans.preparing.features import FEATURES, TISSUE_LEVELS
-from thetalab.core.scans.preparing.filters import smoothed, to_pixels
 from thetalab.core.scans.scan_set import Pixels
-from thetalab.core.scans.steps import in_steps
 from thetalab.core.splits import folds
+from thetalab.core.stacks.filters import smoothed, to_pixels
+from thetalab.core.stacks.steps import in_steps
 
 from .projection import Projection, whiten
 

@@ -8,7 +8,7 @@ import numpy as np
 from thetalab.core.jobs import Step
 from thetalab.core.nn import Network
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.steps import in_steps
+from thetalab.core.stacks.steps import in_steps
 
 _SAMPLE = 1024  # rows that choose the directions of a whitening
 

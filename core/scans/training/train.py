@@ -18,8 +18,8 @@ from thetalab.core.scans.preparing.features import FEATURES
 from thetalab.core.scans.preparing.preparation import shows_one_shape
 from thetalab.core.scans.scan_model import MOST_CLASSES, MOST_SCANS, as_shares
 from thetalab.core.scans.scan_set import ScanSet
-from thetalab.core.scans.steps import in_steps
 from thetalab.core.splits import folds, split
+from thetalab.core.stacks.steps import in_steps
 
 from .methods import METHODS, Fitted, Task
 from .scores import MOST_REPEATS, HeldOut

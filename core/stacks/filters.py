@@ -1,4 +1,4 @@
-"""Blurring and resizing many small pictures at once.
+"""Blurring, resizing and scaling many small pictures at once.
 
 Saved models depend on these exact weights, which are not those of Pillow's or SciPy's filters.
 """
@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.scan_set import Pixels
 
 
 def smoothed(pictures: Array, width: float, shape: tuple[int, int] | None = None) -> Array:
@@ -29,14 +29,20 @@ def _gaussian(before: int, after: int, width: float) -> Array:
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def to_pixels(levels: Array) -> Pixels:
+def to_pixels(levels: Array) -> NDArray[np.uint8]:
     """Round to the nearest grey level from 0 to 255. This overwrites `levels`."""
     levels += 0.5
     return levels.clip(0, 255, out=levels).astype(np.uint8)
 
 
-def as_stack(images: Sequence[Image.Image]) -> Pixels:
+def as_stack(images: Sequence[Image.Image]) -> NDArray[np.uint8]:
     """Grey pictures of one size, as n x height x width."""
     width, height = images[0].size
     pixels = b"".join(image.tobytes() for image in images)
     return np.frombuffer(pixels, np.uint8).reshape(len(images), height, width)
+
+
+def unit(rows: Array) -> Array:
+    """Rows scaled to length 1. A row that is only rounding noise stays near 0."""
+    rows = rows.astype(np.float32, copy=False)
+    return rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 0.01)[:, None]

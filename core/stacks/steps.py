@@ -1,4 +1,4 @@
-"""Work on many scans a block at a time, so that it can pause and needs little memory."""
+"""Work on many pictures a block at a time, so that it can pause and needs little memory."""
 
 from collections.abc import Callable, Generator
 
@@ -7,18 +7,18 @@ import numpy as np
 from thetalab.core.jobs import Step
 from thetalab.core.nn.arrays import Array
 
-SCANS_A_STEP = 64
+ROWS_A_STEP = 64
 
 
 def in_steps(
     text: str, function: Callable[[Array], Array], rows: Array
 ) -> Generator[Step, None, Array]:
     """function(rows), for a function that treats each row alone."""
-    first = function(rows[:SCANS_A_STEP])
+    first = function(rows[:ROWS_A_STEP])
     result = np.empty((len(rows), *first.shape[1:]), first.dtype)
-    result[:SCANS_A_STEP] = first
-    for start in range(SCANS_A_STEP, len(rows), SCANS_A_STEP):
+    result[:ROWS_A_STEP] = first
+    for start in range(ROWS_A_STEP, len(rows), ROWS_A_STEP):
         yield Step(start / len(rows), text)
-        block = slice(start, start + SCANS_A_STEP)
+        block = slice(start, start + ROWS_A_STEP)
         result[block] = function(rows[block])
     return result
