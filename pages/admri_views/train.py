@@ -10,7 +10,13 @@ from thetalab.core.limits import is_guest
 from thetalab.core.model import model_bytes
 from thetalab.core.scans.scan_set import ScanSet
 from thetalab.core.scans.training.methods import TUTORIAL_ITERATIONS
-from thetalab.core.scans.training.scores import LEARNT_NOTHING, SPLITS, held_out_of, learnt_nothing
+from thetalab.core.scans.training.scores import (
+    LEARNT_NOTHING,
+    SPLITS,
+    held_out_of,
+    learnt_nothing,
+    main_split,
+)
 from thetalab.core.scans.training.train import ScanRecipe, with_one_brain
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls
@@ -46,7 +52,6 @@ def show(controls: Controls) -> None:
     state, scans = mri_state(), scans_to_train_on()
     left_out = st.container()
     toolbar, about = st.container(horizontal=True, vertical_alignment="bottom"), st.empty()
-    full = len(state.own_models) == len(OWN_TITLES)
     with toolbar:
         recipe = _choose_recipe(controls)
         if scans and recipe.method != "tutorial":  # which reads the whole picture
@@ -57,12 +62,12 @@ def show(controls: Controls) -> None:
             "Train",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=not scans or full or is_busy(),
+            disabled=not scans or state.is_full or is_busy(),
             on_click=start_run,
             args=(scans, recipe),
         )
         offer_loading(controls)
-    about.caption(NO_ROOM if full else _ABOUT[recipe.method])
+    about.caption(NO_ROOM if state.is_full else _ABOUT[recipe.method])
     if state.own_models:
         _show_model(controls, _choose_own_model())
     elif scans and not state.training:
@@ -120,8 +125,7 @@ def _remove(controls: Controls, name: str) -> None:
 def _show_model(controls: Controls, name: str) -> None:
     model = mri_state().own_models[name]
     matrix, figures = st.columns(2, gap="large")
-    held_out = held_out_of(model)
-    split = next((kind for kind in reversed(SPLITS) if kind in held_out), None)
+    held_out, split = held_out_of(model), main_split(model)
     with figures if split else matrix:
         shape = "-".join(map(str, model.network.sizes))
         st.subheader(f"{OWN_TITLES[name]}: {shape}", anchor=False)

@@ -5,7 +5,7 @@ import streamlit as st
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from thetalab.core.scans.scan_set import Pixels
+from thetalab.core.scans.scan_set import ALIGNED_SHAPE, Pixels
 from thetalab.pages.ui.heat import AGAINST, tinted
 
 _HEIGHT = 312
@@ -15,8 +15,9 @@ def show_scan(pixels: Pixels, caption: str, framed: bool = False) -> None:
     """Fill the container's width. The caption is Markdown. `framed` pads to a scan's shape."""
     image = Image.fromarray(pixels)
     if framed:
-        width = max(image.width, image.height * 88 // 104)
-        height = max(image.height, image.width * 104 // 88)
+        rows, columns = ALIGNED_SHAPE
+        width = max(image.width, image.height * columns // rows)
+        height = max(image.height, image.width * rows // columns)
         left, top = (image.width - width) // 2, (image.height - height) // 2
         image = image.crop((left, top, left + width, top + height))
     size = max(1, round(image.width * _HEIGHT / image.height)), _HEIGHT

@@ -4,13 +4,12 @@ from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import streamlit as st
 
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step
 from thetalab.core.limits import is_guest
-from thetalab.core.scans.labels import CLASSES, UNLABELLED, lie_loose
+from thetalab.core.scans.labels import CLASSES
 from thetalab.core.scans.loading import read_scans
 from thetalab.core.scans.predicting.classify import count_subjects
 from thetalab.core.scans.reading.download import cache_file, download
@@ -150,8 +149,7 @@ def _read() -> ScanSet | None:
 
 def _label(scans: ScanSet) -> Generator[Step, None, ScanSet]:
     yield Step(0, "Finding the classes")
-    loose = np.array(lie_loose(scans.names), dtype=bool) & (scans.labels == UNLABELLED)
-    return (scans.take(~loose) if loose.any() else scans).labelled()
+    return scans.labelled()
 
 
 def _offer_download() -> None:

@@ -18,7 +18,7 @@ _JOB = "admri_training"
 
 
 def start_run(scans: ScanSet, recipe: ScanRecipe) -> None:
-    if not is_busy() and len(mri_state().own_models) < len(OWN_TITLES):
+    if not is_busy() and not mri_state().is_full:
         forget_job(_JOB)
         mri_state().training = ScanRun(roster_of(scans), recipe)
 

@@ -85,6 +85,10 @@ class MriState:
             forget_job(f"admri_{job}")
 
     @property
+    def is_full(self) -> bool:
+        return len(self.own_models) == len(OWN_TITLES)
+
+    @property
     def has_room(self) -> bool:
         """For another model, besides one that is being trained."""
         return len(self.own_models) + (self.training is not None) < len(OWN_TITLES)
