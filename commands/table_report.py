@@ -3,16 +3,11 @@
 from typing import Any
 
 from thetalab.commands.output import with_progress
+from thetalab.core.scoring.scores import HEADLINES, NumberScores, headline_text
 from thetalab.core.tables import Dataset, Recipe, Run
 from thetalab.core.tables.comparison import cross_validation, simple_rivals
 from thetalab.core.tables.diagnosis import diagnose
-from thetalab.core.tables.training.scores import (
-    HEADLINES,
-    NumberScores,
-    amount,
-    headline_text,
-    percent,
-)
+from thetalab.core.wording import amount, percent
 
 Report = dict[str, Any]
 

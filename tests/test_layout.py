@@ -70,6 +70,12 @@ def test_core_knows_of_no_interface():
     assert not [name for name in importers(*above) if within(name, "thetalab.core")]
 
 
+def test_pictures_borrow_nothing_from_tables():
+    borrowers = importers("thetalab.core.tables")
+    shared = ("thetalab.core.pictures", "thetalab.core.scoring", "thetalab.pages.pictures_views")
+    assert not [name for name in borrowers if within(name, *shared)]
+
+
 def test_the_network_needs_only_numpy_and_scipy():
     needed = {m for name in IMPORTS if within(name, "thetalab.core.nn") for m in IMPORTS[name]}
     allowed = ["numpy", "scipy", "thetalab.core.nn", *sys.stdlib_module_names]

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from thetalab.core.nn.solvers import SOLVERS
+from thetalab.core.scoring.findings import suggest
 
 from .training.recipe import Recipe
 
@@ -93,8 +94,3 @@ def _has_rate(recipe: Recipe) -> bool:
 def _has_penalty(recipe: Recipe) -> bool:
     """One that the user chose."""
     return bool(recipe.l1 or recipe.l2)
-
-
-def suggest(remedies: dict[str, bool]) -> str:
-    *others, last = [remedy for remedy, applies in remedies.items() if applies] or ["another seed"]
-    return f"Try {', '.join(others)} or {last}." if others else f"Try {last}."

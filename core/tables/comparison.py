@@ -11,13 +11,14 @@ from thetalab.core import metrics
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn import Progress
 from thetalab.core.nn.arrays import Array
+from thetalab.core.scoring import intervals
+from thetalab.core.scoring.scores import AnyScores, NumberScores, Scores
 
 from .preparing.dataset import Dataset
 from .preparing.encoding import input_spans
 from .training.parts import Parts, encode_parts, split_rows, with_validation
 from .training.recipe import Recipe
 from .training.run import Run
-from .training.scores import AnyScores, NumberScores, Scores
 
 SWEPT_RATES = (0.0001, 0.001, 0.01, 0.1, 1.0, 10.0)
 SWEPT_DEPTHS = (0, 1, 2, 3, 4, 6)
@@ -141,11 +142,11 @@ class CrossValidation:
         """
         if isinstance(self.folds[0], NumberScores):
             groups = np.arange(self.rows) if self.groups is None else self.groups
-            return metrics.r2_interval(*self._to_explain, groups)
+            return intervals.r2_interval(*self._to_explain, groups)
         rows: float = self.rows
         if self.groups is not None:
-            rows = metrics.effective_rows(self.labels == self.predicted, self.groups)
-        return metrics.wilson_interval(self.accuracy, rows)
+            rows = intervals.effective_rows(self.labels == self.predicted, self.groups)
+        return intervals.wilson_interval(self.accuracy, rows)
 
 
 def cross_validation(

@@ -16,11 +16,12 @@ from thetalab.core.nn import (
     mean_loss,
 )
 from thetalab.core.nn.arrays import Array
+from thetalab.core.scoring.findings import Finding, cost_of_guessing, how_it_diverged
+from thetalab.core.wording import figure, quoted
 
 from . import advice
 from .preparing.preprocessing import Feature, input_names
 from .table import LARGEST_NUMBER
-from .text import quoted
 from .training.recipe import Recipe
 
 _SAMPLE_VALUES = 2**21  # Rows x units that an inspection may hold.
@@ -53,21 +54,9 @@ class LayerReport(NamedTuple):
     edges: Array  # ...and its bins.
 
 
-class Finding(NamedTuple):
-    name: str
-    evidence: str
-    advice: str
-
-
 class Diagnosis(NamedTuple):
     findings: list[Finding]  # None of them, for a healthy run.
     layers: list[LayerReport]  # The hidden layers, then the output.
-
-
-def figure(value: float) -> str:
-    """Three significant digits, without an exponent where that is still short."""
-    rounded = float(f"{value:.3g}")
-    return f"{rounded:,.9f}".rstrip("0").rstrip(".") if 1e-7 <= rounded < 1e9 else f"{rounded:g}"
 
 
 def inspected_examples(run: Inspectable) -> Examples:
@@ -111,15 +100,6 @@ def diagnose(run: Inspectable) -> Diagnosis:
     return Diagnosis([f for f in (_unscaled_inputs(run, examples.x), trouble) if f], layers)
 
 
-def cost_of_guessing(network: Network, examples: Examples) -> float:
-    """Of always giving the mean, or the classes' shares."""
-    if network.output == "linear":
-        return float(examples.y.var() / 2)
-    shares = np.bincount(examples.y, examples.weights)
-    shares = shares[shares > 0] / shares.sum()
-    return float(-shares @ np.log(shares))
-
-
 def _cost_without_hidden_layers(network: Network, examples: Examples) -> float:
     """What a quick linear fit reaches. Its penalty keeps it from just memorising the rows."""
     rows, inputs = examples.x.shape
@@ -143,17 +123,6 @@ def _divergence(run: Inspectable, guessing: float) -> Finding | None:
         return None
     evidence = how_it_diverged(run.training, run.progress, guessing)
     return Finding("Divergence", evidence, advice.for_divergence(run.recipe))
-
-
-def how_it_diverged(training: Training, kept: Progress, guessing: float) -> str:
-    if training.outcome == "diverged":
-        worth = "They are of no use: their" if kept.cost >= guessing else "Their"
-        return (
-            f"The cost blew up after epoch {training.history[-1].epoch:,}, so training stopped "
-            f"with the thetas of epoch {kept.epoch:,}. {worth} cost is {figure(kept.cost)}, and "
-            f"guessing would cost {figure(guessing)}."
-        )
-    return f"The cost rose from {figure(training.history[0].cost)} to {figure(kept.cost)}."
 
 
 def _dead_relus(run: Inspectable, layers: list[LayerReport]) -> Finding | None:

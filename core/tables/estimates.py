@@ -1,12 +1,12 @@
 """A run's test scores with their intervals."""
 
-from thetalab.core import intervals
-from thetalab.core.intervals import Estimate
 from thetalab.core.nn.arrays import Array
+from thetalab.core.scoring import intervals
+from thetalab.core.scoring.intervals import Estimate
+from thetalab.core.scoring.scores import AnyScores, NumberScores
 
 from .comparison import stretches
 from .training.run import Run
-from .training.scores import AnyScores, NumberScores
 
 
 def estimates(run: Run, test: AnyScores) -> dict[str, Estimate]:

@@ -14,13 +14,15 @@ from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, finish, part
 from thetalab.core.model import Model
 from thetalab.core.nn.arrays import Array
+from thetalab.core.scoring.scores import decide
+from thetalab.core.wording import listed, quoted
 
 from .preparing import roles
 from .preparing.encoding import encode
 from .preparing.preprocessing import Feature, NumberFeature, Preprocessing, TextFeature
 from .table import Column, Remarks, Table
-from .text import label_key, listed, quoted
-from .training.scores import class_probabilities, decide, predicted_numbers
+from .text import label_key
+from .training.answers import class_probabilities, predicted_numbers
 from .unit_changes import check_renamed, check_unit
 
 DIVERGED = "This model's training diverged, so its answers are not to be trusted."

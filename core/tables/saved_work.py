@@ -19,6 +19,7 @@ from thetalab.core.limits import MB
 from thetalab.core.model import Model, load_model, model_bytes
 from thetalab.core.nn import Progress
 from thetalab.core.nn.training import MOST_REPORTS, Outcome
+from thetalab.core.scoring.scores import Scores
 
 from .comparison import Summary
 from .preparing.preprocessing import Feature, NumberFeature, Preprocessing, input_names
@@ -27,7 +28,6 @@ from .reading.wisconsin import wisconsin
 from .table import Table
 from .training.recipe import Recipe
 from .training.run import Run
-from .training.scores import Scores
 
 WORK_VERSION = 1
 SUFFIX = ".thetalab"

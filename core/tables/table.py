@@ -11,8 +11,9 @@ import pandas as pd
 
 from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
+from thetalab.core.wording import listed, quoted
 
-from .text import BOUND, MISSING_TEXT, SECTION, listed, name_key, number_text, quoted
+from .text import BOUND, MISSING_TEXT, SECTION, name_key, number_text
 from .units import heading_unit, split_unit
 
 LARGEST_NUMBER = 1e30  # Leaves room for sums in float32.

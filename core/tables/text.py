@@ -1,9 +1,11 @@
-"""Users' words: which mean a gap, which are the same label, and how a message shows them."""
+"""Users' words: which mean a gap, and which are the same label or name."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Sequence
+
+from thetalab.core.wording import tidy
 
 _SPREADSHEET_ERRORS = """
     #n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! err:502 err:503 err:504
@@ -25,10 +27,6 @@ _PLAIN_NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d*)?")
 BOUND = r"^(?:[<>]=?|[≤≥]) ?"  # As in "<2", for a value that an instrument could not measure.
 SECTION = re.compile(r"[1-9]\d*\.[1-9]\d?")  # As labels, 1.1 and 1.10 are different.
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1){1,6}", re.I)
-
-
-def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def label_key(text: str) -> str:
@@ -66,14 +64,3 @@ def name_key(name: str) -> str:
 
 def number_text(value: float) -> str:
     return "" if math.isnan(value) else f"{value + 0.0:.15g}"
-
-
-def quoted(text: str) -> str:
-    """Users' text, short and on one line, for a message."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in text[:200]).split())
-    return f"“{line if len(line) <= 40 else line[:39] + '…'}”"
-
-
-def listed(texts: Sequence[str], most: int = 5) -> str:
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(map(quoted, texts[:most])) + more

@@ -3,10 +3,11 @@
 import numpy as np
 
 from thetalab.core.errors import InputError
+from thetalab.core.wording import quoted
 
 from .preparing.preprocessing import NumberFeature
 from .table import Column, Table
-from .text import name_key, quoted
+from .text import name_key
 from .units import heading_unit, split_unit
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from thetalab.core.errors import InputError
 from thetalab.core.pictures.digits import CREDIT, digits
 from thetalab.core.pictures.training.suiting import suited_recipe
-from thetalab.core.tables.diagnosis import figure
+from thetalab.core.wording import figure
 from thetalab.labs.lab import Lab
 from thetalab.labs.panels.inputs import notice
 from thetalab.labs.panels.layout import Panel, card, column, paragraph, row

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from thetalab.core.intervals import Estimate
 from thetalab.core.pictures.digits import CREDIT, digits
 from thetalab.core.pictures.picture_set import PictureSet
 from thetalab.core.pictures.training.run import PictureRun, PictureScores
-from thetalab.core.tables.diagnosis import Finding
-from thetalab.core.tables.training.scores import percent
+from thetalab.core.scoring.findings import Finding
+from thetalab.core.scoring.intervals import Estimate
+from thetalab.core.wording import percent
 from thetalab.labs.panels.layout import Panel, row, table
 from thetalab.labs.panels.plots import cost_curves
 from thetalab.pages.ui.confusion import confusion_panel

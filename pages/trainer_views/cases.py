@@ -3,8 +3,9 @@
 import streamlit as st
 
 from thetalab.core.nn.arrays import Array
+from thetalab.core.scoring.scores import AnyScores, NumberScores, Scores
 from thetalab.core.tables.comparison import permutation_importance
-from thetalab.core.tables.training.scores import AnyScores, NumberScores, Scores, amount
+from thetalab.core.wording import amount
 from thetalab.pages.ui.charts import bar_chart
 from thetalab.pages.ui.jobs import run_job
 from thetalab.pages.ui.text import plain

@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from thetalab.core.nn.solvers import SOLVERS
+from thetalab.core.scoring.scores import HEADLINES, headline_text
 from thetalab.core.tables import Recipe, comparison
 from thetalab.core.tables.comparison import CrossValidation, Summary
-from thetalab.core.tables.diagnosis import figure
 from thetalab.core.tables.training.recipe import estimated_seconds, suited_recipe
-from thetalab.core.tables.training.scores import HEADLINES, amount, headline_text
+from thetalab.core.wording import amount, figure
 from thetalab.labs.panels.palette import BLUE
 from thetalab.pages.ui.charts import line_chart, show_figure
 from thetalab.pages.ui.controls import Controls

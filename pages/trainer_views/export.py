@@ -9,13 +9,13 @@ import streamlit as st
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step
 from thetalab.core.model import Model, load_model
+from thetalab.core.scoring.scores import AnyScores
 from thetalab.core.tables import Predictions, Table, read_table
 from thetalab.core.tables.export import export
 from thetalab.core.tables.prediction import DIVERGED, has_diverged, predicting
 from thetalab.core.tables.preparing.preprocessing import Preprocessing
-from thetalab.core.tables.text import listed
 from thetalab.core.tables.training.parts import Part
-from thetalab.core.tables.training.scores import AnyScores
+from thetalab.core.wording import listed
 from thetalab.pages.ui.jobs import run_job
 from thetalab.pages.ui.notebooks import exercise_button, notebook_button
 from thetalab.pages.ui.report import report_button

@@ -5,20 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from thetalab.core.nn.solvers import SOLVERS
+from thetalab.core.scoring.scores import HEADLINES, AnyScores, NumberScores, headline_text
 from thetalab.core.tables import Run
-from thetalab.core.tables.diagnosis import diagnose, figure
+from thetalab.core.tables.diagnosis import diagnose
 from thetalab.core.tables.estimates import estimates
 from thetalab.core.tables.reading.wisconsin import CREDIT, wisconsin
-from thetalab.core.tables.text import listed, quoted
 from thetalab.core.tables.training.parts import Part
-from thetalab.core.tables.training.scores import (
-    HEADLINES,
-    AnyScores,
-    NumberScores,
-    amount,
-    headline_text,
-    percent,
-)
+from thetalab.core.wording import amount, figure, listed, percent, quoted
 from thetalab.labs.panels.layout import Panel, row, table
 from thetalab.labs.panels.plots import cost_curves
 from thetalab.pages.ui.confusion import confusion_panel

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from thetalab.core.scoring.scores import NumberScores
 from thetalab.core.tables.preparing.preprocessing import input_names
-from thetalab.core.tables.training.scores import NumberScores
 from thetalab.labs.panels.diagram import network_diagram
 from thetalab.labs.panels.layout import Panel, row
 from thetalab.labs.panels.plots import cost_curves

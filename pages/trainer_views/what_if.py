@@ -8,10 +8,11 @@ import numpy as np
 import streamlit as st
 
 from thetalab.core.nn.arrays import Array
+from thetalab.core.scoring.scores import AnyScores, NumberScores, decide
 from thetalab.core.tables import Column, Run, predict_case
 from thetalab.core.tables.preparing.preprocessing import Feature, TextFeature
 from thetalab.core.tables.training.parts import Part
-from thetalab.core.tables.training.scores import AnyScores, NumberScores, amount, decide
+from thetalab.core.wording import amount
 from thetalab.labs.panels import layout
 from thetalab.pages.ui.live.corner import saving_as
 from thetalab.pages.ui.text import plain, spoken

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from thetalab.core.tables.diagnosis import Finding
+from thetalab.core.scoring.findings import Finding
 
 from .text import prose
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from thetalab.core.measures import shape_of
+from thetalab.core.scoring.scores import AnyScores
 from thetalab.core.tables import Dataset, Recipe, Run
 from thetalab.core.tables.preparing.roles import guess_task
 from thetalab.core.tables.training.parts import Part
 from thetalab.core.tables.training.recipe import suited_recipe
-from thetalab.core.tables.training.scores import AnyScores
 from thetalab.labs.settings import Settings, within
 from thetalab.labs.snapshot import Snapshot, as_in_link, differing
 

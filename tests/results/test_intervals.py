@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from thetalab.core.intervals import auc_estimate, error_estimate, r2_estimate, share_estimate
+from thetalab.core.scoring.intervals import (
+    auc_estimate,
+    error_estimate,
+    r2_estimate,
+    share_estimate,
+)
 
 ROWS, DRAWS = 240, 400
 FOLDED_MEAN = (2 / np.pi) ** 0.5  # Of the size of a standard normal value.

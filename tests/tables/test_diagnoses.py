@@ -8,8 +8,9 @@ from sklearn import datasets
 
 from thetalab.core import Recipe, prepare, train
 from thetalab.core.tables import Run, advice
-from thetalab.core.tables.diagnosis import diagnose, figure
+from thetalab.core.tables.diagnosis import diagnose
 from thetalab.core.tables.training.presets import PRESETS
+from thetalab.core.wording import figure
 
 WISCONSIN = prepare("wdbc")
 DIABETES = prepare(datasets.load_diabetes(as_frame=True, scaled=False).frame, "target")

@@ -7,8 +7,8 @@ from table_samples import CLEAN, HEADER, as_csv, sample_rows, table_of
 
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import finish
-from thetalab.core.metrics import wilson_interval
 from thetalab.core.nn import Batch, backward, forward
+from thetalab.core.scoring.intervals import wilson_interval
 from thetalab.core.tables import Recipe, Run, comparison, prepare, read_table, train
 from thetalab.core.tables.diagnosis import diagnose
 from thetalab.core.tables.reading.wisconsin import FILE

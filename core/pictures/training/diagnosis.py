@@ -5,10 +5,8 @@ import numpy as np
 from thetalab.core.jobs import finish
 from thetalab.core.metrics import precision_recall
 from thetalab.core.nn import Batch, forward
-from thetalab.core.tables.advice import suggest
-from thetalab.core.tables.diagnosis import Finding, cost_of_guessing, how_it_diverged
-from thetalab.core.tables.text import quoted
-from thetalab.core.tables.training.scores import percent
+from thetalab.core.scoring.findings import Finding, cost_of_guessing, how_it_diverged, suggest
+from thetalab.core.wording import percent, quoted
 
 from .recipe import PictureRecipe
 from .run import PictureRun, PictureScores

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
-from thetalab.core import metrics
 from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, finish, training_steps
 from thetalab.core.jobs import part as stretch
@@ -16,7 +15,9 @@ from thetalab.core.pictures.novelty import summarise
 from thetalab.core.pictures.picture_set import PictureSet
 from thetalab.core.pictures.predicting import probabilities
 from thetalab.core.pictures.preparation import Preparation
-from thetalab.core.tables.training.scores import Scores, outcome_of
+from thetalab.core.scoring.findings import outcome_of
+from thetalab.core.scoring.intervals import effective_rows, wilson_interval
+from thetalab.core.scoring.scores import Scores
 
 from .recipe import PictureRecipe
 from .splitting import Part, Parts, fold_parts, split_pictures
@@ -36,9 +37,8 @@ class PictureScores(Scores):
     @property
     def interval(self) -> tuple[float, float]:
         """The accuracy's 95% interval. Copies are right or wrong together, so they count less."""
-        right = self.predicted == self.labels
-        count = metrics.effective_rows(right, self.groups) if np.ptp(self.groups) else 1
-        return metrics.wilson_interval(self.accuracy, count)
+        count = effective_rows(self.predicted == self.labels, self.groups)
+        return wilson_interval(self.accuracy, count)
 
     @property
     def guessing(self) -> float:

@@ -12,7 +12,8 @@ from thetalab.core.jobs import Step
 from thetalab.core.scans.scan_set import ScanSet
 from thetalab.core.tables import read_table
 from thetalab.core.tables.table import Column, Table
-from thetalab.core.tables.text import label_key, listed, name_words, quoted
+from thetalab.core.tables.text import label_key, name_words
+from thetalab.core.wording import listed, quoted
 
 from .grouping import People
 

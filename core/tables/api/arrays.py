@@ -11,7 +11,7 @@ from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.reading.cells import interpret
 from thetalab.core.tables.reading.sheet import TEXT, check_size
 from thetalab.core.tables.table import LARGEST_NUMBER, Remarks, Table
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 

@@ -20,10 +20,10 @@ from thetalab.core.tables.preparing.preprocessing import Preprocessing
 from thetalab.core.tables.preparing.target import Target, find_class, guess_positive
 from thetalab.core.tables.reading.wisconsin import NAME, wisconsin
 from thetalab.core.tables.table import Column, Table
-from thetalab.core.tables.text import listed, quoted
 from thetalab.core.tables.training.parts import encode_parts
 from thetalab.core.tables.training.recipe import Recipe, suited_recipe
 from thetalab.core.tables.training.run import Run
+from thetalab.core.wording import listed, quoted
 
 from .arrays import as_column, as_table, frame_table, has_names
 

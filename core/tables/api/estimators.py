@@ -13,8 +13,8 @@ from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.prediction import DIVERGED, Predictions, has_diverged, predict
 from thetalab.core.tables.table import Table, has_fractions
-from thetalab.core.tables.text import quoted
 from thetalab.core.tables.training.recipe import Recipe
+from thetalab.core.wording import quoted
 
 from .arrays import as_column, as_frame, frame_table, has_names
 from .calls import joined, train_on_all, whole_dataset

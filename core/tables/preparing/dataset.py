@@ -11,7 +11,7 @@ from thetalab.core.errors import InputError
 from thetalab.core.jobs import Step, finish
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.table import MOST_LEVELS, Column, Table
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 
 from . import roles
 from .groups import NO_GROUPS, Grouping, finding_groups

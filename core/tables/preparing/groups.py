@@ -10,7 +10,7 @@ from thetalab.core import splits
 from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.table import Column, Table
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 
 from .alike.copies import connected, exact_copies, first_rows, near_copies
 from .alike.likeness import LOOKING, Evidence, Search

@@ -6,7 +6,7 @@ import numpy as np
 
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.table import MOST_LEVELS, Column
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 
 NEAR_PERFECT = 0.99
 _CHECKED_ROWS = 5000

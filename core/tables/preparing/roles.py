@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from thetalab.core.tables.table import MOST_LEVELS, Column, Table
-from thetalab.core.tables.text import SECTION, name_key, name_words, quoted
+from thetalab.core.tables.text import SECTION, name_key, name_words
+from thetalab.core.wording import quoted
 
 from .target import FEWEST_IN_CLASS
 

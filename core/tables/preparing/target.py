@@ -8,7 +8,8 @@ import numpy as np
 from thetalab.core.errors import InputError
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.table import MOST_LEVELS, Column
-from thetalab.core.tables.text import label_key, listed, name_words, quoted
+from thetalab.core.tables.text import label_key, name_words
+from thetalab.core.wording import listed, quoted
 
 TASKS = ("classes", "number")
 FEWEST_IN_CLASS = 3  # One each for training, validation and test.

@@ -8,8 +8,9 @@ import pandas as pd
 
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.table import LARGEST_NUMBER, MOST_LEVELS, Remarks, has_fractions
-from thetalab.core.tables.text import BOUND, MISSING_NUMBERS, MISSING_TEXT, label_keys, quoted, tidy
+from thetalab.core.tables.text import BOUND, MISSING_NUMBERS, MISSING_TEXT, label_keys
 from thetalab.core.tables.units import usual_spelling
+from thetalab.core.wording import quoted, tidy
 
 _NUMBER_WITH_MARK = {  # For each decimal mark. The other one may group plain thousands.
     mark: rf"[+-]?([1-9]\d{{0,2}}([{other} ']\d{{3}})+([{mark}]\d*)?"

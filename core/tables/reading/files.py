@@ -8,8 +8,8 @@ import pandas as pd
 from thetalab.core.errors import InputError
 from thetalab.core.files import check_upload_size, read_path
 from thetalab.core.tables.table import Column, Remarks, Table
-from thetalab.core.tables.text import quoted
 from thetalab.core.tables.units import heading_unit
+from thetalab.core.wording import quoted
 
 from .cells import interpret
 from .formats.delimited import read_delimited

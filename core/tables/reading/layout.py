@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from thetalab.core.errors import InputError
-from thetalab.core.tables.text import MISSING_NUMBERS, label_key, tidy
+from thetalab.core.tables.text import MISSING_NUMBERS, label_key
 from thetalab.core.tables.units import is_unit
+from thetalab.core.wording import tidy
 
 HEAD_ROWS = 300  # How many rows the decisions are made from.
 _NUMBER = re.compile(

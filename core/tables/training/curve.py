@@ -7,9 +7,9 @@ from thetalab.core.nn import Network
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.preparing.preprocessing import NumberFeature
 
+from .answers import predicted_numbers
 from .parts import Part
 from .run import Run
-from .scores import predicted_numbers
 
 _STEPS = 200
 

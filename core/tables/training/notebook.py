@@ -6,12 +6,12 @@ from html import escape
 import numpy as np
 
 from thetalab.core.nn import Training
-from thetalab.core.tables.diagnosis import Finding, figure
+from thetalab.core.scoring.findings import Finding
+from thetalab.core.scoring.scores import HEADLINES, AnyScores, NumberScores, headline_text
 from thetalab.core.tables.preparing.dataset import Dataset
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import amount, figure, quoted
 
 from .parts import Part
-from .scores import HEADLINES, AnyScores, NumberScores, amount, headline_text
 
 _PART_NAMES = {"train": "Training", "validation": "Validation", "test": "Test"}
 _NOTHING_HELD_OUT = (

@@ -11,7 +11,7 @@ from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.preparing.dataset import Dataset
 from thetalab.core.tables.preparing.encoding import encode, fit_feature, fit_numbers
 from thetalab.core.tables.preparing.preprocessing import Feature, NumberFeature
-from thetalab.core.tables.text import listed
+from thetalab.core.wording import listed
 
 from .recipe import Recipe
 

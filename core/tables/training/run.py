@@ -12,22 +12,17 @@ from thetalab.core.model import Model
 from thetalab.core.nn import Examples, Network, Progress, Training, balanced_weights
 from thetalab.core.nn.arrays import Array
 from thetalab.core.nn.solvers import SOLVERS
+from thetalab.core.scoring.findings import outcome_of
+from thetalab.core.scoring.scores import AnyScores, NumberScores, Scores
 from thetalab.core.tables.diagnosis import diagnose
 from thetalab.core.tables.preparing.dataset import Dataset
 from thetalab.core.tables.preparing.preprocessing import Preprocessing
 
+from .answers import class_probabilities, predicted_numbers
 from .notebook import as_html, describe
 from .parts import EncodedParts, Part, encode_parts
 from .penalty import SAMPLE_ROWS, penalty_for_number
 from .recipe import Recipe
-from .scores import (
-    AnyScores,
-    NumberScores,
-    Scores,
-    class_probabilities,
-    outcome_of,
-    predicted_numbers,
-)
 
 
 class Run:

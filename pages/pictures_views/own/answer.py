@@ -7,7 +7,7 @@ from thetalab.core.model import Model
 from thetalab.core.nn.arrays import Array
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.predicting import heat_map
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 from thetalab.labs.panels.layout import Panel, column, paragraph, tiles
 from thetalab.pages.ui.gallery import Tile, gallery, share_bars
 from thetalab.pages.ui.heat import with_heat

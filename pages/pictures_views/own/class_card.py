@@ -6,7 +6,7 @@ import streamlit as st
 
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.training.splitting import FEWEST_GROUPS
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 from thetalab.pages.ui.camera import show_camera
 from thetalab.pages.ui.gallery import Tile, show_gallery
 from thetalab.pages.ui.uploader import upload_more

@@ -14,7 +14,7 @@ from thetalab.core.pictures.picture_set import PictureSet, Shape
 from thetalab.core.pictures.preparation import resized
 from thetalab.core.pictures.reading import SmallPicture
 from thetalab.core.pictures.training.splitting import check_classes
-from thetalab.core.tables.text import quoted, tidy
+from thetalab.core.wording import quoted, tidy
 
 LONGEST_NAME = 60
 

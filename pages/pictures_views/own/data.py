@@ -9,7 +9,7 @@ from thetalab.core.errors import InputError
 from thetalab.core.pictures.gathering import MOST_CLASSES
 from thetalab.core.pictures.reading import SmallPicture, folder_classes
 from thetalab.core.pictures.training.splitting import FEWEST_GROUPS
-from thetalab.core.tables.text import listed
+from thetalab.core.wording import listed
 from thetalab.pages.pictures_views.state import PicturesState, switch_to, use_pictures
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import forget_job, run_job

@@ -9,7 +9,7 @@ from thetalab.core.notebooks.writing import picture_notebook
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import as_image
 from thetalab.core.pictures.training.run import PictureScores
-from thetalab.core.tables.training.scores import percent
+from thetalab.core.wording import percent
 from thetalab.pages.pictures_views.report import MOST_CLASSES_DRAWN, picture_report
 from thetalab.pages.ui.confusion import confusion_table
 from thetalab.pages.ui.controls import Controls

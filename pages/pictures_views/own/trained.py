@@ -11,7 +11,7 @@ from thetalab.core.model import Model
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.training.diagnosis import diagnose
 from thetalab.core.pictures.training.run import PictureRun, PictureScores
-from thetalab.core.tables.diagnosis import Finding
+from thetalab.core.scoring.findings import Finding
 from thetalab.pages.pictures_views.state import (
     PicturesState,
     current_pictures,

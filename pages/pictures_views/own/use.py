@@ -13,7 +13,7 @@ from thetalab.core.pictures.predicting.report import report, report_csv
 from thetalab.core.pictures.preparation import preparation_of
 from thetalab.core.pictures.reading import SmallPicture
 from thetalab.core.pictures.reading.shrinking import BLANK
-from thetalab.core.tables.text import listed, quoted
+from thetalab.core.wording import listed, quoted
 from thetalab.labs.panels.inputs import notice
 from thetalab.labs.panels.layout import Panel, column, paragraph
 from thetalab.labs.pictures.stages import percent

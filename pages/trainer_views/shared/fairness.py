@@ -3,9 +3,9 @@
 import numpy as np
 import streamlit as st
 
+from thetalab.core.scoring.scores import HEADLINES, AnyScores, headline_text
 from thetalab.core.tables import Dataset, Run
 from thetalab.core.tables.prediction import DIVERGED
-from thetalab.core.tables.training.scores import HEADLINES, AnyScores, headline_text
 from thetalab.pages.ui.text import prose
 
 from .state import long_job

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from thetalab.core.tables.diagnosis import Finding, diagnose, figure
+from thetalab.core.scoring.findings import Finding
+from thetalab.core.tables.diagnosis import diagnose
+from thetalab.core.wording import figure
 from thetalab.labs.panels.layout import Panel, row
 from thetalab.pages.ui.findings import warn_of
 from thetalab.pages.ui.live import play

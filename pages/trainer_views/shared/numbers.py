@@ -7,10 +7,11 @@ import streamlit as st
 
 from thetalab.core.nn import Network
 from thetalab.core.nn.arrays import Array
+from thetalab.core.scoring.scores import NumberScores, headline_text
 from thetalab.core.tables import Run
 from thetalab.core.tables.comparison import simple_rivals
 from thetalab.core.tables.training.curve import curve_points, fitted_curve, has_curve
-from thetalab.core.tables.training.scores import NumberScores, amount, headline_text
+from thetalab.core.wording import amount
 from thetalab.labs.panels.layout import Panel, row, table
 from thetalab.labs.panels.palette import BLUE, GREY, ORANGE
 from thetalab.labs.panels.plots import PlotAxis, axis, line, marks, plot

@@ -8,8 +8,8 @@ import streamlit as st
 
 from thetalab.core.nn.solvers import SOLVERS
 from thetalab.core.tables import Recipe
-from thetalab.core.tables.diagnosis import figure
 from thetalab.core.tables.training.presets import PRESETS
+from thetalab.core.wording import figure
 from thetalab.pages.ui.controls import Controls
 from thetalab.replay.trainer.recipe import (
     BATCH_SIZES,

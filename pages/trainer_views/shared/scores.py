@@ -3,9 +3,10 @@
 import numpy as np
 import streamlit as st
 
+from thetalab.core.scoring.scores import AnyScores, NumberScores, Scores
 from thetalab.core.tables import Dataset
 from thetalab.core.tables.training.parts import Part
-from thetalab.core.tables.training.scores import AnyScores, NumberScores, Scores, percent
+from thetalab.core.wording import percent
 from thetalab.labs.panels.layout import Panel
 from thetalab.labs.panels.palette import BLUE, GREY, ORANGE
 from thetalab.labs.panels.plots import axis, line, marks, plot

@@ -7,11 +7,11 @@ from typing import TypeVar
 import streamlit as st
 
 from thetalab.core.jobs import Step
+from thetalab.core.scoring.scores import AnyScores
 from thetalab.core.tables import Dataset, Recipe, Run
 from thetalab.core.tables.comparison import summarise
 from thetalab.core.tables.saved_work import MOST_PAST_RUNS
 from thetalab.core.tables.training.parts import EncodedParts, Part, encode_parts
-from thetalab.core.tables.training.scores import AnyScores
 from thetalab.labs.player import Player
 from thetalab.pages.ui.controls import Controls
 from thetalab.pages.ui.jobs import QUICK_SECONDS, forget_job, run_job

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from thetalab.core.intervals import Estimate
 from thetalab.core.nn import Training
-from thetalab.core.tables.diagnosis import Finding
+from thetalab.core.scoring.findings import Finding
+from thetalab.core.scoring.intervals import Estimate
 from thetalab.labs.panels.layout import Panel, table
 
 from .figures import lay_out

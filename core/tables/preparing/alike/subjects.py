@@ -10,7 +10,8 @@ import pandas as pd
 from thetalab.core.nn.arrays import Array
 from thetalab.core.tables.preparing.roles import names_subject
 from thetalab.core.tables.table import Column
-from thetalab.core.tables.text import name_words, quoted
+from thetalab.core.tables.text import name_words
+from thetalab.core.wording import quoted
 
 from .likeness import FEWEST_GROUPS, LOOKING, Evidence, Search, chunks, neighbours, numbered, spread
 from .order import is_time

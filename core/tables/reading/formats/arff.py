@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from thetalab.core.errors import InputError
 from thetalab.core.tables.reading.sheet import Sheet, sheet_of_rows
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 
 _START = re.compile(r"\s*@(relation|attribute)\s", re.I)
 _WORD = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{}]|%.*|[^\s,{}]+""")

@@ -21,7 +21,7 @@ from thetalab.core.tables.reading.sheet import (
     check_size,
     check_text_size,
 )
-from thetalab.core.tables.text import quoted
+from thetalab.core.wording import quoted
 
 from .survey import Survey, survey_ods, survey_xlsx
 

@@ -1,6 +1,5 @@
 """How well a network's answers match the true classes or numbers."""
 
-from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,41 +7,8 @@ import numpy as np
 
 from thetalab.core import metrics
 from thetalab.core.errors import InputError
-from thetalab.core.jobs import Step
-from thetalab.core.nn import Network, Progress, Training
 from thetalab.core.nn.arrays import Array
-from thetalab.core.tables.preparing.preprocessing import NumberFeature
-from thetalab.core.tables.table import LARGEST_NUMBER
-
-
-def outcome_of(training: Training, progress: Progress) -> str:
-    """The training's, but a cost that ends far above its start has also "diverged"."""
-    has_risen = progress.cost > 2 * max(training.history[0].cost, 0.5)
-    return "diverged" if has_risen else training.outcome
-
-
-def _outputs(network: Network, x: Array) -> Generator[Step, None, Array]:
-    blocks = []
-    for start in range(0, len(x), network.block_size):
-        yield Step(start / len(x), "Scoring the rows")
-        with np.errstate(all="ignore"):
-            blocks.append(network.predict(x[start : start + network.block_size]))
-    return np.vstack(blocks, dtype=np.float64)
-
-
-def predicted_numbers(
-    network: Network, x: Array, target: NumberFeature
-) -> Generator[Step, None, Array]:
-    """In the target's own unit. Runaway thetas still give finite numbers."""
-    outputs = np.nan_to_num((yield from _outputs(network, x))[:, 0])
-    return target.unscaled(outputs.clip(-LARGEST_NUMBER, LARGEST_NUMBER))
-
-
-def class_probabilities(network: Network, x: Array) -> Generator[Step, None, Array]:
-    """Rows x classes. A single output unit gives the second class's probability."""
-    outputs = yield from _outputs(network, x)
-    outputs[np.isnan(outputs)] = 1 / max(2, outputs.shape[1])  # Runaway thetas know nothing.
-    return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
+from thetalab.core.wording import percent
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,19 +127,10 @@ def headline_text(value: float, task: str) -> str:
     return f"{value:z.3f}" if value > -1000 else f"{value:.3g}"
 
 
-def amount(value: float) -> str:
-    """A number in the target's unit, to four significant digits or its last whole one."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:z.4g}"
-
-
 def decide(probabilities: Array, positive: int, threshold: float) -> Array:
     if probabilities.shape[1] > 2:
         return probabilities.argmax(axis=1)
     return np.where(probabilities[:, positive] > threshold, positive, 1 - positive)
-
-
-def percent(share: float) -> str:
-    return "undefined" if np.isnan(share) else f"{share:.1%}"
 
 
 def _share(hits: Array) -> float:
