@@ -124,13 +124,15 @@ class Widgets:
         inputs, hidden = self.planes.of_inputs(circuit), self.planes.of_hidden_layer(circuit)
         sigmoid = sigmoid_curve(circuit, self.bench.has_goal)
         sums = formula(circuit, self.bench.row)
+        in_lesson = "lesson" in self.settings.values  # Its strip takes some of the screen.
         if self.settings.presenting:
             large = (inputs, hidden) if hidden else (diagram, inputs)
             beside = column(table, advice, grow=1.1)
-            top = row(*(panel | {"height": 24, "grow": 1} for panel in large), beside)
+            size = {"height": 20 if in_lesson else 24, "grow": 1}
+            top = row(*(panel | size for panel in large), beside)
             return column(top, row(diagram if hidden else None, sigmoid, sums))
         pictures = [diagram, inputs, hidden, sigmoid]
-        if "lesson" in self.settings.values:  # Its strip takes some of the screen.
+        if in_lesson:
             pictures = [panel and panel | {"height": 16} for panel in pictures]
         return column(row(*pictures), row(table, sums, advice))
 

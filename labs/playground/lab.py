@@ -63,7 +63,14 @@ class Playground(Lab):
         costs = pictures.costs(player.timeline, 9)
         code = all_code(self, player.network, self.run.recipe.optimiser)
         if self.settings.presenting:
-            shown = row(column(diagram | {"height": 20}, costs, grow=1.3), self._output(maps, 30))
+            if "lesson" in self.settings.values:  # Its strip takes the cost curves' room.
+                shown = column(
+                    row(diagram | {"height": 23, "grow": 1.3}, self._output(maps, 23)), costs
+                )
+            else:
+                shown = row(
+                    column(diagram | {"height": 20}, costs, grow=1.3), self._output(maps, 30)
+                )
             return column(top, shown, learning, tiles(*self._data(), least=18), code)
         results = column(self._output(maps, 26), costs, grow=1.6)
         middle = column(learning, diagram, grow=max(2.7, 0.32 * len(player.network.sizes)))
