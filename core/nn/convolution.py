@@ -48,7 +48,10 @@ class Convolution:
         return inputs.take(self._input_rows, axis=0).reshape(len(self._input_rows), -1)
 
     def pooled(self, z: Array) -> Array:
-        """The largest z of each square, with a column for each picture again."""
+        """The largest z of each square, with a column for each picture again.
+
+        Every g rises with z, so pooling before g gives the same a as pooling after it.
+        """
         return self._squares(z).max(axis=1).reshape(-1, z.shape[1] // self.places)
 
     def unpooled(self, delta: Array, z: Array) -> Array:
@@ -89,6 +92,8 @@ class Convolution:
         rows = 1 + np.arange(math.prod(self.takes)).reshape(self.takes)
         windows = sliding_window_view(rows, (side, side), axis=(1, 2))[:, ::stride, ::stride]
         windows = windows[:, : height * pool, : width * pool]
+        # The axes: channel; a square's row, and the row within it; the same for columns; and the
+        # row and column within the patch.
         windows = windows.reshape(-1, height, pool, width, pool, side, side)
         by_weight = windows.transpose(0, 5, 6, 2, 4, 1, 3).reshape(-1, self.places)
         return np.vstack([np.zeros_like(by_weight[0]), by_weight])  # The bias takes the ones.

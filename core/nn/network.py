@@ -1,10 +1,10 @@
 """A network: its shape, and all its thetas in one flat vector."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -46,11 +46,6 @@ def sizes_of(convolutions: Sequence[Convolution]) -> tuple[int, ...]:
     """How many values the first convolution takes, and how many each one gives."""
     shapes = [convolutions[0].takes, *(convolution.gives for convolution in convolutions)]
     return tuple(map(math.prod, shapes))
-
-
-def _after_pooling(g: Callable[[Array], Array], convolution: Convolution) -> Any:
-    """Every g rises with z, so pooling first gives the same a, and leaves g less to do."""
-    return lambda z: g(convolution.pooled(z))
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,11 +139,8 @@ class Network:
     def layers(self) -> list[Layer]:
         functions = [ACTIVATIONS[name] for name in self.activations]
         functions.append((OUTPUTS[self.output][0], linear_slope))  # h - y needs no further slope.
-        layers = [Layer(theta, *pair) for theta, pair in zip(self.matrices, functions, strict=True)]
-        for l, convolution in enumerate(self.convolutions):
-            g = _after_pooling(layers[l].g, convolution)
-            layers[l] = layers[l]._replace(g=g, convolution=convolution)
-        return layers
+        parts = zip_longest(self.matrices, functions, self.convolutions)
+        return [Layer(theta, g, slope, convolution) for theta, (g, slope), convolution in parts]
 
     @cached_property
     def is_weight(self) -> Array:

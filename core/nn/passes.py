@@ -41,10 +41,11 @@ def forward(layers: list[Layer], inputs: Array) -> list[Values]:
     for layer in layers:
         if values:  # Each later layer takes in the a of the one before.
             inputs = with_bias(values[-1].a)
-        if layer.convolution:
-            inputs = layer.convolution.patches(inputs)
+        if convolution := layer.convolution:
+            inputs = convolution.patches(inputs)
         z = layer.theta.dot(inputs)
-        values.append(Values(inputs, z, layer.g(z)))
+        a = layer.g(convolution.pooled(z) if convolution else z)
+        values.append(Values(inputs, z, a))
     return values
 
 
