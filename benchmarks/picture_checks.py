@@ -12,12 +12,13 @@ from pictures.altered_copies import ALTERATIONS, photograph, shapes, share_toget
 from PIL import Image
 
 from thetalab.core.jobs import finish
-from thetalab.core.pictures.copies import find_groups, thumbnail
+from thetalab.core.pictures.copies import find_groups
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.gathering import gather
 from thetalab.core.pictures.novelty import summarise, unfamiliar
 from thetalab.core.pictures.picture_set import as_image, as_pixels
 from thetalab.core.pictures.reading import small_picture
+from thetalab.core.pictures.reading.shrinking import thumbnail
 from thetalab.core.pictures.training.run import cross_validation
 from thetalab.core.pictures.training.suiting import suited_recipe
 

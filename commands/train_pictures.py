@@ -172,7 +172,7 @@ def _summary(report: Report) -> list[str]:
         f"{columns} x {rows}: {', '.join(f'{name} ({count:,})' for name, count in counts)}",
         f"They form {report['groups']:,} groups, and each stays on one side of the split."
         if report["groups"] < report["pictures"]
-        else "No copies were found among them.",
+        else "Each picture counts as a group of its own.",
         f"Filters {filters}, dense units {units}, {report['thetas']:,} thetas: "
         f"{report['outcome']} at epoch {report['cost_epochs'][-1]:,} in {report['seconds']:.2f} s",
         f"Training accuracy {report['train_accuracy']:.1%}",

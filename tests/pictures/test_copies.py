@@ -10,9 +10,10 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
 from thetalab.core.jobs import finish
-from thetalab.core.pictures.copies import find_groups, thumbnail
+from thetalab.core.pictures.copies import find_groups
 from thetalab.core.pictures.digits import digits
 from thetalab.core.pictures.picture_set import as_image
+from thetalab.core.pictures.reading.shrinking import thumbnail
 from thetalab.core.splits import group_folds
 
 

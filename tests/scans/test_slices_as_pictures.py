@@ -6,7 +6,8 @@ from made_up_slices import made_up_person
 from PIL import Image, ImageOps
 
 from thetalab.core.jobs import finish
-from thetalab.core.pictures.copies import find_groups, thumbnail
+from thetalab.core.pictures.copies import find_groups
+from thetalab.core.pictures.reading.shrinking import thumbnail
 
 
 def test_a_persons_slices_and_their_turned_copies_form_one_group():

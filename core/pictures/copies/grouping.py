@@ -3,25 +3,15 @@
 from collections.abc import Generator
 
 import numpy as np
-from PIL import Image
 
 from thetalab.core.jobs import Step, part
 from thetalab.core.nn.arrays import Array
-from thetalab.core.scans.preparing.preparation import plain_resize
-from thetalab.core.scans.scan_set import PLAIN_SHAPE
 from thetalab.core.stacks.groups import joined
 
 from .brains import find_owners
 from .families import links_within
 from .frames import link_frames
 from .searching import link_copies
-
-THUMBNAIL_SHAPE = PLAIN_SHAPE
-
-
-def thumbnail(image: Image.Image) -> Array:
-    """All that `find_groups` needs of a picture."""
-    return plain_resize(image.convert("L"))
 
 
 def find_groups(thumbnails: Array, bursts: Array | None = None) -> Generator[Step, None, Array]:

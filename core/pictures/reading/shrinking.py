@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image, ImageStat
 
 from thetalab.core.nn.arrays import Array
-from thetalab.core.pictures.copies import thumbnail
 from thetalab.core.pictures.picture_set import as_pixels
 from thetalab.core.reading.images import upright
+from thetalab.core.scans.preparing.preparation import plain_resize
 
 PREVIEW_SIDE = 64
 BLANK = "The picture is blank: it has one colour all over."
@@ -51,3 +51,8 @@ def to_bytes(values: Array) -> Image.Image:
     brightest = float(levels.max())
     levels *= 255 / next((white for white in _WHITES if white >= brightest), brightest)
     return Image.fromarray(levels.round().astype(np.uint8))
+
+
+def thumbnail(image: Image.Image) -> Array:
+    """All that the search for copies needs of a picture."""
+    return plain_resize(image.convert("L"))
