@@ -16,7 +16,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from thetalab.core.limits import is_guest
 
-QUICKEST_SHARED_SECONDS = 1 / 40  # More frames than this would only load a class's network.
+QUICKEST_SHARED_SECONDS = 1 / 60  # No screen needs more, and they would load a class's network.
 SLOWEST_SECONDS = 1.0
 LONGEST_MESSAGE = 2**16
 

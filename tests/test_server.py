@@ -178,7 +178,7 @@ def test_frames_slow_down_with_more_players_and_a_busier_server(monkeypatch):
         pace = Pace()
         return [pace.delay(frame % players, took) for frame in range(200)][-1]
 
-    assert delay(1, 0.01) == pytest.approx(1 / 40)
+    assert delay(1, 0.01) == pytest.approx(1 / 60)
     assert delay(10, 0.01) == pytest.approx(0.1)
     assert delay(10, 0.05) == pytest.approx(0.5)
     assert delay(40, 0.5) == 1
@@ -198,7 +198,7 @@ def test_one_visitors_slow_frames_do_not_slow_anothers(monkeypatch):
     monkeypatch.setenv("THETALAB_GUESTS_ONLY", "1")
     pace = Pace()
     delays = [(pace.delay("seeking", 0.3), pace.delay("dragging", 0.004)) for _ in range(50)]
-    assert delays[-1] == pytest.approx((0.6, 1 / 40))
+    assert delays[-1] == pytest.approx((0.6, 1 / 60))
 
 
 @pytest.mark.parametrize("given", ["lab.example", "Lab.example:8080", "https://lab.example/labs/"])
