@@ -1,21 +1,19 @@
 """Forty scripted visitors on one server, over loopback, for a fixed time. All are guests."""
 
-import os
+import json
 import random
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import psutil
 from harness import THETALAB, free_port, serving
-from websockets.sync.client import connect
 
-from .measure import Row, duration
-from .visitor import Visitor
+from .measure import Row, duration, public_set
+from .visitor import Visitor, visiting
 
 ARRIVAL_SECONDS = 10
 LESSON_SECONDS = 75
@@ -96,7 +94,7 @@ def play(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
 
 def train_on_scans(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
     """Upload the whole public set, then train the 2500-1670-4 network again and again."""
-    visitor.upload("Labelled scans", Path(os.environ["THETALAB_TEST_DATA"]) / "admri" / "admri.zip")
+    visitor.upload("Labelled scans", public_set())
     training = False
     while time.monotonic() < tally.ends:
         time.sleep(visitor.poll_seconds)
@@ -110,13 +108,43 @@ def train_on_scans(visitor: Visitor, tally: Tally, chance: random.Random) -> Non
         training = True
 
 
+def draw_digits(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
+    """A stroke of ten moves at each turn. Its slowest answer counts."""
+    with visitor.feed("pictures") as ask:
+        for when in tally.moves(chance):
+            time.sleep(max(0, when - time.monotonic()))
+            points, slowest = [], 0.0
+            for _ in range(10):
+                points += [chance.randrange(200, 800), chance.randrange(200, 800)]
+                asked = time.monotonic()
+                delay = ask(drawing=",".join(map(str, points)))["wait"]
+                slowest = max(slowest, time.monotonic() - asked)
+                time.sleep(max(0, asked + delay - time.monotonic()))
+            tally.replies.append(slowest)
+
+
+def start_and_leave(visitor: Visitor, tally: Tally, chance: random.Random) -> None:
+    """Press Play on the largest and longest run that the page offers, and close the tab."""
+    while visitor.polled:
+        time.sleep(visitor.poll_seconds)
+        visitor.run(fragment=visitor.polled)
+    request = {"request": {"commands": [{"id": 1, "name": "play"}]}}
+    visitor.set("bidi_component", "frame:trainer", json_value=json.dumps(request))
+    with visitor.feed("trainer") as ask:
+        for _ in range(10):
+            time.sleep(ask()["again"])
+
+
 Behaviour = Callable[[Visitor, Tally, random.Random], None]
 CLASS: list[tuple[Behaviour, str, str]] = [
     *[(train_on_scans, "admri", f"view=train&recipe=classic&seed={seed}") for seed in range(2)],
     *[(play, "playground", f"seed={seed}") for seed in range(10)],
     # Seeds of their own, so that no visitor is served another's cached run.
     *[(retrain, "trainer", f"seed={seed}") for seed in range(12)],
-    *[(set_thetas, "gates", "")] * 12,
+    *[(set_thetas, "gates", "")] * 4,
+    *[(set_thetas, "gates", "lesson=neuron")] * 3,
+    *[(draw_digits, "pictures", "")] * 4,
+    (start_and_leave, "trainer", f"layers={','.join(['128'] * 8)}&epochs=50000"),
     *[(browse_scans, "admri", "")] * 4,
 ]
 
@@ -126,9 +154,7 @@ def attend(address: str, seat: int, tally: Tally) -> None:
     chance = random.Random(seat)
     time.sleep(chance.uniform(0, ARRIVAL_SECONDS))
     try:
-        stream = f"{address.replace('http', 'ws')}/_stcore/stream"
-        with connect(stream, max_size=None, proxy=None) as socket:
-            visitor = Visitor(socket, address, page, query)
+        with visiting(address, page, query) as visitor:
             tally.replies.append(visitor.run())
             behave(visitor, tally, chance)
         tally.errors += visitor.errors
@@ -141,6 +167,9 @@ def megabytes(server: psutil.Process) -> float:
 
 
 def rows() -> Iterator[Row]:
+    if not public_set():
+        yield Row("Skipped, because THETALAB_TEST_DATA is not set", "")
+        return
     port = free_port()
     command = [*THETALAB, "--proxy", "localhost", "--no-browser", "--port", str(port)]
     with serving(command, port, stdout=subprocess.DEVNULL) as process:
@@ -157,9 +186,11 @@ def rows() -> Iterator[Row]:
         yield Row("Errors", str(tally.errors or "none"), "", "none", not tally.errors)
         median, slow = np.percentile(tally.replies, [50, 95])
         replies = f"95th percentile {duration(slow)}, median {duration(median)}"
-        yield Row(f"{len(tally.replies):,} replies", replies, "", "under 1 s", bool(slow < 1))
+        yield Row(f"{len(tally.replies):,} replies", replies, "", "under 0.5 s", bool(slow < 0.5))
         rate = tally.frames / 10 / (LESSON_SECONDS - ARRIVAL_SECONDS / 2)
-        yield Row("Playground frames, each of 10 players", f"{rate:.1f} a second")
+        yield Row(
+            "Playground frames, each of 10 players", f"{rate:.1f} a second", "", "10", rate >= 10
+        )
         yield Row("MRI networks trained meanwhile", str(tally.models))
         peak = max(sizes)
         yield Row(
