@@ -55,10 +55,9 @@ class Player:
         playing: bool = False,
         pace: int = 5,
         budget: float = 1.0,
-        keep_trail: bool = False,
         job: Callable[[Iterator[Any]], Job[None] | DirectJob] = Job,
     ) -> None:
-        self.timeline = run if isinstance(run, Timeline) else Timeline(run, keep_trail=keep_trail)
+        self.timeline = run if isinstance(run, Timeline) else Timeline(run)
         self.training, self.trail = self.timeline.training, self.timeline.trail
         self.network, self.history = self.training.network, self.training.history
         self.pace, self.budget = pace, budget

@@ -11,7 +11,7 @@ from thetalab.core.nn.arrays import Array
 from .settings import PERSONAL, Settings, in_url
 
 MOST_THETA_BYTES = 400_000  # A hand-in leaves out the thetas of a larger network.
-_NO_PART_OF_A_RUN = ("lesson", "at", *PERSONAL)
+_NO_PART_OF_A_RUN = ("lesson", *PERSONAL)
 
 
 class Snapshot(NamedTuple):

@@ -25,7 +25,7 @@ def at_rest(player):
 
 
 def test_playing_pausing_and_stepping_end_where_one_plain_run_does():
-    player = Player(and_gate(), pace=7, keep_trail=True)
+    player = Player(Timeline(and_gate(), keep_trail=True), pace=7)
     player.step()
     assert at_rest(player).history[-1].epoch == 1
     player.play()

@@ -25,8 +25,6 @@ def play(
     key: str,
     reset: Callable[[], object],
     readouts: Callable[[], Mapping[str, str]] = dict,
-    actions: Actions | None = None,
-    label: str = "Play",
 ) -> None:
     """Play, pause, step and reset, above the panels that `draw` returns for each frame.
 
@@ -64,11 +62,10 @@ def play(
         "pause": pause,
         "step": lambda _: player.step(),
         "reset": start_again,
-        **(actions or {}),
     }
 
     def panels() -> Panel:
-        return column(player.transport(readouts(), label), draw())
+        return column(player.transport(readouts()), draw())
 
     def next_frame(_: str) -> bytes:
         began = time.monotonic()
