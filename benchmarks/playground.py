@@ -26,6 +26,7 @@ PLAYED = {
     "8 layers of 16, 900 training points": (f"points=1000&test=10&layers={'16,' * 7}16", None),
 }
 EDGE = "an edge"
+BOARD = "theta-board:has(.diagram)"  # The site has another, for lessons.
 # Each page, with the label of the slider that is dragged.
 DRAGGED = {
     "Gates, XOR": ("gates?gate=xor", "θ"),
@@ -38,6 +39,7 @@ READ_OUT = """(board, name) => parseFloat([...board.shadowRoot.querySelectorAll(
 
 
 def opened(page: Page, address: str, link: str) -> Page:
+    page.add_init_script("sessionStorage.clear()")  # Or the last visit's run would play on.
     page.goto(f"{address}/playground?{link}")
     settle(page)
     return page
@@ -46,7 +48,7 @@ def opened(page: Page, address: str, link: str) -> Page:
 def start_playing(page: Page) -> float:
     play = page.get_by_role("button", name="Play", exact=True)
     play.hover()
-    page.locator("theta-board").evaluate("board => { board.framesDrawn = 0 }")
+    page.locator(BOARD).evaluate("board => { board.framesDrawn = 0 }")
     pressed = time.perf_counter()
     play.click()
     return pressed
@@ -56,7 +58,7 @@ def rates(page: Page) -> tuple[float, float]:
     """Frames drawn and epochs shown, each a second, counted from the press of Play."""
     pressed = start_playing(page)
     page.wait_for_timeout(1000 * SECONDS)
-    board = page.locator("theta-board")
+    board = page.locator(BOARD)
     frames, epochs = board.evaluate("board => board.framesDrawn"), board.evaluate(READ_OUT, "Epoch")
     seconds = time.perf_counter() - pressed
     return frames / seconds, epochs / seconds
@@ -68,7 +70,7 @@ def rates_while_dragging(page: Page, link: str, part: str) -> tuple[float, float
     settle(page)
     on_edge, slider = part == EDGE, page.get_by_role("slider", name=part).first
     target = page.locator(".diagram .area > canvas") if on_edge else slider
-    box, board = target.bounding_box(), page.locator("theta-board")
+    box, board = target.bounding_box(), page.locator(BOARD)
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)
     while on_edge and target.evaluate("canvas => !canvas.style.cursor"):
@@ -89,7 +91,7 @@ def rates_while_dragging(page: Page, link: str, part: str) -> tuple[float, float
 def seconds_to_solve_the_spiral(page: Page) -> float:
     pressed = start_playing(page)
     solved = f"board => ({READ_OUT})(board, 'Test accuracy') >= 98"
-    page.wait_for_function(solved, arg=page.locator("theta-board").element_handle())
+    page.wait_for_function(solved, arg=page.locator(BOARD).element_handle())
     return time.perf_counter() - pressed
 
 
